@@ -101,9 +101,11 @@ def successions(rng: Random, relation: str, people: list[str], posts: list[str])
     """Each post has one holder at a time, and nobody holds two posts at once."""
     facts: list[Fact] = []
     for start, end, post in sorted((*term, post) for post in posts for term in periods(rng, 3, 4)):
-        barred = {fact.x for fact in facts if fact.holds(start) or fact.y == post}
-        free = [person for person in people if person not in barred]
-        facts.append(Fact(relation, rng.choice(free[:2]), post, start, end))
+        busy = {fact.x for fact in facts if fact.holds(start)}
+        earlier = {fact.x for fact in facts if fact.y == post}
+        free = [person for person in people if person not in busy]
+        fresh = [person for person in free if person not in earlier]
+        facts.append(Fact(relation, rng.choice(fresh[:2] or free), post, start, end))
     return facts
 
 
