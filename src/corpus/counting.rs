@@ -1,0 +1,278 @@
+//! The writer that follows the log, and commits counts together with its place in the log.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::batches::{Log, entries_after};
+use super::counts::Counts;
+use super::{Corpus, Error, Result};
+use crate::count::{Row, Table, TableKind, TableWriter, Tally};
+use crate::extract::{Compounds, EXTRACTOR_VERSION, Rules, Summary};
+use crate::similarity::{BuildError, Watcher};
+use crate::store::{Changes, Owner, Record, Run, Runs, Store, StoreError, View};
+
+/// Raised whenever a table's keys or values change, so that stores recount.
+const TABLES_VERSION: u32 = 1;
+/// How many blocks each thread takes between looks at the memory and at the cancel flag.
+const BLOCKS_PER_THREAD: usize = 8;
+
+impl Record for Rules {
+    const KIND: &'static str = "rules";
+}
+
+/// A set of counts: which runs they are in, and how much of the log they cover.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    /// Rises with each recount.
+    pub epoch: u64,
+    /// The versions of the extractor and of the tables; nothing before the first count.
+    versions: Option<[u32; 2]>,
+    /// The size of the sketches.
+    pub counters: u32,
+    /// The withdrawals that had happened when counting began, and so are not in the counts.
+    pub withdrawals: u64,
+    /// The batches up to this one are counted, and so many blocks of the next.
+    pub seq: u64,
+    blocks: u32,
+    pub runs: Runs,
+    pub sentences: u64,
+    pub mentions: u64,
+    pub summary: Summary,
+    /// The distinct patterns.
+    pub patterns: u64,
+}
+
+impl Record for Manifest {
+    const KIND: &'static str = "manifest";
+}
+
+impl Manifest {
+    fn new(epoch: u64, counters: u32, withdrawals: u64) -> Self {
+        let versions = Some([EXTRACTOR_VERSION, TABLES_VERSION]);
+        Self { epoch, versions, counters, withdrawals, ..Self::default() }
+    }
+
+    /// Whether this release made these counts as it would make them.
+    pub fn is_readable(&self) -> bool {
+        self.versions.is_none_or(|versions| versions == [EXTRACTOR_VERSION, TABLES_VERSION])
+    }
+}
+
+/// How far counting has come, for those who wait on it.
+pub(super) struct Counted {
+    pub seq: u64,
+    pub failure: Option<String>,
+}
+
+impl Counted {
+    pub fn new(manifest: &Manifest) -> Self {
+        Self { seq: if manifest.is_readable() { manifest.seq } else { 0 }, failure: None }
+    }
+}
+
+impl Corpus {
+    /// Waits until the batch with this `seq` is in the live counts.
+    pub async fn wait_until_counted(&self, seq: u64) -> Result<()> {
+        let mut progress = self.counted.subscribe();
+        self.shared.counter.hurry();
+        let ended = progress
+            .wait_for(|counted| {
+                counted.seq >= seq || counted.failure.is_some() || self.is_closing()
+            })
+            .await;
+        let Some(counted) = ended.ok().filter(|counted| counted.seq < seq) else { return Ok(()) };
+        let cause = counted.failure.as_deref().unwrap_or("the corpus or the service is closing");
+        Err(Error::Background(format!("the batch is stored, but not counted yet: {cause}")))
+    }
+
+    /// Counts all that is in the log now. The caller holds `writer`.
+    pub(super) fn catch_up(&self, watcher: &dyn Watcher) -> Result<()> {
+        drop(self.state_for_writing()?);
+        let mut manifest: Manifest = self.shared.store.view().sole(self.owner)?;
+        if manifest.versions.is_none() || !manifest.is_readable() {
+            // Counts that this release cannot add to are of no use meanwhile, so they go at once.
+            let (fresh, rules) = self.fresh_start(&manifest, None);
+            self.install(&fresh, &rules)?;
+            manifest = fresh;
+        }
+        let rules = self.state.lock().rules.clone();
+        Pass { corpus: self, rules: &rules, live: true, watcher }.follow(&mut manifest)
+    }
+
+    /// Counts everything again under the wanted rules, while the old counts serve and grow.
+    pub(super) fn recount(
+        &self,
+        compounds: Option<Compounds>,
+        watcher: &dyn Watcher,
+    ) -> Result<()> {
+        let (mut manifest, rules) =
+            self.fresh_start(&self.shared.store.view().sole(self.owner)?, compounds);
+        let pass = Pass { corpus: self, rules: &rules, live: false, watcher };
+        let counted = pass.follow(&mut manifest);
+        let _writer = self.writer.lock();
+        let counted = counted
+            .and_then(|()| pass.follow(&mut manifest))
+            .and_then(|()| self.install(&manifest, &rules));
+        if counted.is_err() {
+            let live: Manifest = self.shared.store.view().sole(self.owner)?;
+            let mut changes = self.shared.store.changes();
+            changes.keep_only_runs(self.owner, &live.runs)?;
+            changes.commit()?;
+        }
+        counted
+    }
+
+    fn fresh_start(&self, old: &Manifest, compounds: Option<Compounds>) -> (Manifest, Arc<Rules>) {
+        let state = self.state.lock();
+        let rules = state.wanted_rules(compounds);
+        (
+            Manifest::new(old.epoch + 1, state.settings.sketch.counters, state.log.withdrawals),
+            Arc::new(rules),
+        )
+    }
+
+    /// Makes a set of counts the live one, and drops every other run.
+    fn install(&self, manifest: &Manifest, rules: &Arc<Rules>) -> Result<()> {
+        let mut changes = self.shared.store.changes();
+        changes.keep_only_runs(self.owner, &manifest.runs)?;
+        changes.put(self.owner, &[], &**rules);
+        let mut state = self.state_for_writing()?;
+        self.publish_counts(manifest, changes)?;
+        state.rules = rules.clone();
+        Ok(())
+    }
+
+    pub(super) fn publish_counts(
+        &self,
+        manifest: &Manifest,
+        mut changes: Changes<'_>,
+    ) -> Result<()> {
+        changes.put(self.owner, &[], manifest);
+        changes.commit()?;
+        self.counted.send_replace(Counted::new(manifest));
+        Ok(())
+    }
+}
+
+/// One walk along the log.
+struct Pass<'a> {
+    corpus: &'a Corpus,
+    rules: &'a Rules,
+    /// Whether queries see each commit.
+    live: bool,
+    watcher: &'a dyn Watcher,
+}
+
+/// A block to count, and where the log stands after it. An empty batch has no block.
+struct Step {
+    block: Option<(u64, u32)>,
+    seq: u64,
+    blocks: u32,
+}
+
+impl Pass<'_> {
+    fn follow(&self, manifest: &mut Manifest) -> Result<()> {
+        let Corpus { shared, owner, .. } = self.corpus;
+        let view = shared.store.view();
+        let due = view.sole::<Log>(*owner)?.sentences.saturating_sub(manifest.sentences).max(1);
+        let mut steps = steps_after(&view, *owner, manifest.seq, manifest.blocks).peekable();
+        let mut tally = Tally::default();
+        while steps.peek().is_some() {
+            self.watcher.check()?;
+            if self.corpus.is_closing() {
+                return Err(BuildError::Cancelled.into());
+            }
+            let wave: Vec<Step> = steps
+                .by_ref()
+                .take(BLOCKS_PER_THREAD * rayon::current_num_threads())
+                .collect::<Result<_>>()?;
+            let count = |(upload, index)| {
+                let block = view.block(upload, index)?;
+                let block = block
+                    .ok_or_else(|| StoreError::Corrupt("a block of the log is missing".into()))?;
+                Ok(Tally::of_block(&block, self.rules, upload, index))
+            };
+            for counted in wave
+                .par_iter()
+                .filter_map(|step| step.block)
+                .map(count)
+                .collect::<Result<Vec<_>>>()?
+            {
+                self.watcher.advance(counted.rows as f64 / due as f64);
+                tally.append(counted);
+            }
+            if let Some(last) =
+                wave.last().filter(|_| steps.peek().is_none() || tally.bytes() > shared.memory / 10)
+            {
+                (manifest.seq, manifest.blocks) = (last.seq, last.blocks);
+                self.commit(std::mem::take(&mut tally), manifest)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(&self, tally: Tally, manifest: &mut Manifest) -> Result<()> {
+        let Corpus { shared, owner, .. } = self.corpus;
+        manifest.sentences += tally.rows;
+        manifest.mentions = manifest.mentions.saturating_add(tally.mentions);
+        manifest.summary += tally.summary;
+        manifest.patterns +=
+            Counts::of(&shared.store, *owner, manifest.clone()).unseen(tally.pattern_ids())?;
+        let writer = RunWriter { store: &shared.store, owner: *owner, written: Mutex::default() };
+        tally.write(manifest.counters, &writer)?;
+        writer
+            .written
+            .into_inner()
+            .into_iter()
+            .for_each(|(table, run)| manifest.runs.push(table, run));
+        let mut changes = shared.store.changes();
+        shared.store.merge_runs(*owner, &mut manifest.runs, &mut changes)?;
+        if self.live {
+            self.corpus.publish_counts(manifest, changes)
+        } else {
+            Ok(changes.commit()?)
+        }
+    }
+}
+
+fn steps_after<'a>(
+    view: &'a View<'_>,
+    owner: Owner,
+    seq: u64,
+    blocks: u32,
+) -> impl Iterator<Item = Result<Step>> + 'a {
+    itertools::Itertools::flatten_ok(entries_after(view, owner, seq).map(move |entry| {
+        let entry = entry?;
+        let done = if entry.seq == seq + 1 { blocks } else { 0 };
+        let (upload, seq) = (entry.upload, entry.seq);
+        let step =
+            move |index| Step { block: Some((upload, index)), seq: seq - 1, blocks: index + 1 };
+        Ok(entry.live_blocks().skip(done as usize).map(step).chain([Step {
+            block: None,
+            seq,
+            blocks: 0,
+        }]))
+    }))
+}
+
+struct RunWriter<'a> {
+    store: &'a Store,
+    owner: Owner,
+    written: Mutex<Vec<(TableKind, Run)>>,
+}
+
+impl TableWriter for RunWriter<'_> {
+    type Error = StoreError;
+
+    fn write<T: Table>(
+        &self,
+        rows: impl Iterator<Item = Row<T>>,
+    ) -> std::result::Result<(), StoreError> {
+        let run = self.store.write_run::<T>(self.owner, rows)?;
+        self.written.lock().push((T::KIND, run));
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Everything that a request about a corpus can fail with.
+
+use super::PatternRef;
+use crate::formats::ReadError;
+use crate::similarity::BuildError;
+use crate::store::StoreError;
+
+/// Why a request failed. Each message names its remedy, where there is one.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A parameter or a setting is not valid.
+    #[error("{0}")]
+    Invalid(String),
+    /// No corpus has the name.
+    #[error("there is no corpus named {0:?}")]
+    UnknownCorpus(String),
+    /// The corpus has no such batch, compaction, entity or alias.
+    #[error("there is no {kind} {name:?} in this corpus")]
+    Unknown {
+        /// What was looked for.
+        kind: &'static str,
+        /// What it was called.
+        name: String,
+    },
+    /// No pattern fits what was asked.
+    #[error("no pattern in this corpus matches {asked:?}")]
+    UnknownPattern {
+        /// The text or id.
+        asked: String,
+        /// The most alike of the frequent patterns.
+        closest: Vec<PatternRef>,
+    },
+    /// The pattern exists, but the model has no vector for it.
+    #[error(
+        "{text:?} has too little evidence for a vector in this model ({count} mentions): add text, \
+         or lower min_count.pattern and min_count.pair, and compact"
+    )]
+    TooRare {
+        /// The pattern.
+        text: String,
+        /// Its mentions.
+        count: u64,
+    },
+    /// No model has been published yet.
+    #[error("the corpus has no model yet: wait for its first compaction, or request one")]
+    NoModel,
+    /// A batch id was used again for something else.
+    #[error(
+        "the batch {0:?} was stored with other content or parameters: use another id, or withdraw that batch"
+    )]
+    BatchConflict(String),
+    /// The body of a batch is at fault.
+    #[error(transparent)]
+    Input(#[from] ReadError),
+    /// The request is past a limit.
+    #[error("{0}")]
+    TooLarge(String),
+    /// A compaction was cancelled, or its mathematics failed.
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    /// A compaction would not fit the machine.
+    #[error("{0}")]
+    Resources(String),
+    /// Background work failed.
+    #[error("{0}")]
+    Background(String),
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// The result of a request.
+pub type Result<T> = std::result::Result<T, Error>;

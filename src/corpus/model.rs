@@ -1,0 +1,174 @@
+//! One generation of a corpus's model: immutable, swapped whole, and loaded when first asked.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::thresholds::Thresholds;
+use super::{Corpus, Error, Result, Settings};
+use crate::classify::Profile;
+use crate::extract::PatternId;
+use crate::similarity::Index;
+use crate::store::{BlobId, Record};
+
+/// Raised whenever [`Model`] changes, so that stores build a new one.
+const MODEL_VERSION: u32 = 1;
+
+/// A published model.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ModelInfo {
+    /// Counts the corpus's models, from 1.
+    pub generation: u64,
+    /// The `seq` of the last batch in it.
+    pub as_of: u64,
+    /// When it was published.
+    #[schema(value_type = String, format = DateTime)]
+    pub published: jiff::Timestamp,
+    /// The sentences in it.
+    pub sentences: u64,
+    /// The patterns that have a vector.
+    pub vectors: u64,
+    /// What `min_count` came to.
+    pub min_count: Thresholds,
+}
+
+/// The record that makes a model the one that is served.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Published {
+    pub info: ModelInfo,
+    version: u32,
+    pub blob: BlobId,
+    /// What it was built from.
+    pub settings: Settings,
+    pub epoch: u64,
+    pub withdrawals: u64,
+    /// The corpus's size at its last full compaction.
+    pub sentences_when_full: u64,
+}
+
+impl Record for Published {
+    const KIND: &'static str = "model";
+}
+
+impl Published {
+    pub fn is_readable(&self) -> bool {
+        self.version == MODEL_VERSION
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Model {
+    pub generation: u64,
+    pub as_of: u64,
+    /// The patterns that passed the minimum count, in order. A pattern's place is its row.
+    pub ids: Vec<PatternId>,
+    pub profiles: Vec<Profile>,
+    pub index: Index,
+}
+
+impl Model {
+    pub fn row(&self, id: PatternId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    fn bytes(&self) -> usize {
+        self.index.bytes() + self.profiles.len() * (size_of::<Profile>() + 256)
+    }
+}
+
+/// What a compaction read.
+pub(super) struct Source {
+    pub settings: Settings,
+    pub manifest: super::counting::Manifest,
+    pub min_count: Thresholds,
+    pub full: bool,
+}
+
+impl Corpus {
+    /// The published model.
+    pub(super) fn model(self: &Arc<Self>) -> Result<Arc<Model>> {
+        let mut cached = self.model.lock();
+        if let Some((model, used)) = &mut *cached {
+            *used = Instant::now();
+            return Ok(model.clone());
+        }
+        let view = self.shared.store.view();
+        let published =
+            view.record(self.owner, &[])?.filter(Published::is_readable).ok_or(Error::NoModel)?;
+        let model: Arc<Model> = Arc::new(view.blob(self.owner, published.blob)?);
+        *cached = Some((model.clone(), Instant::now()));
+        drop(cached);
+        self.evict_other_models();
+        Ok(model)
+    }
+
+    /// Stores a model, and serves it once it is durable.
+    pub(super) fn publish(self: &Arc<Self>, model: Model, source: Source) -> Result<ModelInfo> {
+        let store = &self.shared.store;
+        let Source { settings, manifest, min_count, full } = source;
+        let blob = store.write_blob(self.owner, &model)?;
+        let Model { generation, as_of, .. } = model;
+        let (sentences, vectors) = (manifest.sentences, model.index.vectors() as u64);
+        let info = ModelInfo {
+            generation,
+            as_of,
+            published: jiff::Timestamp::now(),
+            sentences,
+            vectors,
+            min_count,
+        };
+        let earlier =
+            self.state.lock().published.as_ref().map(|earlier| earlier.sentences_when_full);
+        let published = Published {
+            info: info.clone(),
+            version: MODEL_VERSION,
+            blob,
+            settings,
+            epoch: manifest.epoch,
+            withdrawals: manifest.withdrawals,
+            sentences_when_full: earlier.filter(|_| !full).unwrap_or(sentences),
+        };
+        let mut changes = store.changes();
+        changes.keep_only_blobs(self.owner, &[blob])?;
+        changes.put(self.owner, &[], &published);
+        changes.commit()?;
+        store.sync()?;
+        *self.model.lock() = Some((Arc::new(model), Instant::now()));
+        let mut state = self.state.lock();
+        state.published = Some(published);
+        let outdated = state.outruns_model(&manifest);
+        state.changed = state.changed.filter(|_| outdated).map(|(last, _)| (last, last));
+        drop(state);
+        self.evict_other_models();
+        Ok(info)
+    }
+
+    /// Keeps this corpus's model, and the most recently used others that fit in the memory.
+    fn evict_other_models(self: &Arc<Self>) {
+        let mut loaded = self.shared.models.lock();
+        let others = loaded
+            .drain(..)
+            .filter_map(|corpus| corpus.upgrade())
+            .filter(|corpus| !Arc::ptr_eq(corpus, self));
+        let mut others: Vec<_> = others
+            .filter_map(|corpus| {
+                let (bytes, used) =
+                    corpus.model.lock().as_ref().map(|(model, used)| (model.bytes(), *used))?;
+                Some((used, bytes, corpus))
+            })
+            .collect();
+        others.sort_by_key(|&(used, ..)| std::cmp::Reverse(used));
+        let mut total = 0;
+        for (_, bytes, corpus) in others {
+            total += bytes;
+            if total > self.shared.memory / 2 {
+                *corpus.model.lock() = None;
+            } else {
+                loaded.push(Arc::downgrade(&corpus));
+            }
+        }
+        loaded.push(Arc::downgrade(self));
+    }
+}

@@ -1,0 +1,70 @@
+//! The sentences behind a count.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::corpus::Result;
+use crate::count::Example;
+use crate::sentence::Block;
+use crate::store::View;
+
+/// How many decoded blocks one request keeps.
+const CACHED_BLOCKS: usize = 32;
+
+/// A sentence or triple that was counted.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Evidence {
+    /// The sentence; for a triple, its `evidence` or else its three parts.
+    pub text: String,
+    /// The input's id of the document.
+    pub doc_id: Option<String>,
+    /// The input's id of the sentence.
+    pub sentence_id: Option<String>,
+    /// The document's date.
+    pub date: Option<String>,
+}
+
+/// Reads examples from the log.
+pub(super) struct Quoter<'a> {
+    view: &'a View<'a>,
+    blocks: HashMap<(u64, u32), Option<Block>>,
+}
+
+impl<'a> Quoter<'a> {
+    pub fn new(view: &'a View<'a>) -> Self {
+        Self { view, blocks: HashMap::default() }
+    }
+
+    /// Nothing if its batch has been withdrawn.
+    pub fn quote(&mut self, example: Example) -> Result<Option<Evidence>> {
+        let place = (example.upload, example.block);
+        if !self.blocks.contains_key(&place) {
+            if self.blocks.len() == CACHED_BLOCKS {
+                self.blocks.clear();
+            }
+            self.blocks.insert(place, self.view.block(place.0, place.1)?);
+        }
+        Ok(self.blocks[&place].as_ref().and_then(|block| row_of(block, example.row as usize)))
+    }
+}
+
+fn row_of(block: &Block, row: usize) -> Option<Evidence> {
+    let strings = &block.strings;
+    let (text, doc_id, sentence_id, date) = if let Some(triple) = block.triples.get(row) {
+        let parts = || {
+            [triple.subject, triple.relation, triple.object].map(|part| &strings[part]).join(" ")
+        };
+        (
+            strings.given(triple.evidence).map_or_else(parts, str::to_owned),
+            strings.given(triple.document),
+            None,
+            triple.date,
+        )
+    } else {
+        let (document, sentence) = (block.document_of(row)?, block.sentence(row));
+        (sentence.text(), document.id, sentence.id, document.date)
+    };
+    let [doc_id, sentence_id] = [doc_id, sentence_id].map(|id| id.map(str::to_owned));
+    Some(Evidence { text, doc_id, sentence_id, date: date.map(|date| date.to_string()) })
+}

@@ -1,0 +1,145 @@
+//! Mentions one by one. They are not stored: they are extracted again from the log.
+
+use std::io::Read;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use crate::corpus::batches::entries_after;
+use crate::corpus::{Corpus, Error, Result, Service};
+use crate::extract::{self, Dropped, EntityType, Mention, Rules};
+use crate::formats::{Fault, ReadOptions, Reader};
+
+/// The most sentences, and the most mentions, of one `extract` request.
+const MAX_EXTRACT_ROWS: usize = 50_000;
+const MAX_EXTRACT_MENTIONS: usize = 500_000;
+
+/// Two entities in a pattern, in one sentence or triple.
+#[derive(Serialize, ToSchema)]
+pub struct MentionLine<'a> {
+    /// The input's id of the document.
+    doc_id: Option<&'a str>,
+    /// The input's id of the sentence.
+    sentence_id: Option<&'a str>,
+    /// The document's date.
+    date: Option<String>,
+    /// The entity in X as the input spells it; a pronoun is given as its referent.
+    x: &'a str,
+    /// The entity in Y, likewise.
+    y: &'a str,
+    pattern_id: String,
+    pattern_text: String,
+    /// The name that X is counted under: its full name, its country, or its alias's target.
+    x_entity: &'a str,
+    /// The name that Y is counted under.
+    y_entity: &'a str,
+    x_type: EntityType,
+    y_type: EntityType,
+    /// Such as `former`, `past` or `y_coordinated`.
+    cues: Vec<String>,
+    /// How many mentions it stands for; more than 1 only for a triple with a count.
+    count: u64,
+}
+
+impl<'a> MentionLine<'a> {
+    fn new(mention: &Mention<'a>) -> Self {
+        let Mention { pattern, pattern_id, x, y, cues, count, source } = *mention;
+        Self {
+            doc_id: source.document,
+            sentence_id: source.sentence,
+            date: source.date.map(|date| date.to_string()),
+            x: &x.spelling,
+            y: &y.spelling,
+            pattern_id: pattern_id.to_string(),
+            pattern_text: pattern.text(),
+            x_entity: &x.name,
+            y_entity: &y.name,
+            x_type: x.kind,
+            y_type: y.kind,
+            cues: cues.names().collect(),
+            count,
+        }
+    }
+}
+
+/// The mentions of a body that was not stored.
+#[derive(Serialize, ToSchema)]
+pub struct Extraction {
+    /// In the order of the text.
+    #[schema(value_type = Vec<MentionLine>)]
+    mentions: Vec<Box<RawValue>>,
+    /// The sentences or triples that were read.
+    accepted: u64,
+    /// Those that were passed over under `on_error=skip`.
+    skipped: u64,
+    /// The first 20 of those, with line and reason.
+    skips: Vec<Fault>,
+    /// What the filter and the bounds left out.
+    dropped: Dropped,
+}
+
+impl Service {
+    /// Extracts from a small body, with the corpus's settings, aliases and compounds if it exists.
+    pub fn extract(&self, name: &str, options: ReadOptions, body: impl Read) -> Result<Extraction> {
+        let rules = match self.corpus(name) {
+            Err(Error::UnknownCorpus(_)) => Rules::default(),
+            corpus => corpus?.state.lock().wanted_rules(None),
+        };
+        let (mut mentions, mut dropped, mut rows) = (Vec::new(), Dropped::default(), 0);
+        let mut reader = Reader::new(body, options);
+        while let Some(block) = reader.next_block()? {
+            let mut collect = |mention: &Mention<'_>| {
+                mentions.extend(serde_json::value::to_raw_value(&MentionLine::new(mention)))
+            };
+            dropped += extract::extract(&block, &rules, &mut collect).dropped;
+            rows += block.rows();
+            if rows > MAX_EXTRACT_ROWS || mentions.len() > MAX_EXTRACT_MENTIONS {
+                return Err(Error::TooLarge(format!(
+                    "extract takes up to {MAX_EXTRACT_ROWS} sentences and {MAX_EXTRACT_MENTIONS} mentions: \
+                     post more as a batch, and export its mentions"
+                )));
+            }
+        }
+        let tally = reader.into_tally();
+        Ok(Extraction {
+            mentions,
+            accepted: tally.accepted,
+            skipped: tally.skipped,
+            skips: tally.skips,
+            dropped,
+        })
+    }
+}
+
+impl Corpus {
+    /// Hands over every mention as JSON lines, in the order of the log, until `send` says to stop.
+    pub fn export_mentions(&self, mut send: impl FnMut(Vec<u8>) -> bool) -> Result<()> {
+        let (view, rules) = (self.shared.store.view(), self.state.lock().rules.clone());
+        let places = entries_after(&view, self.owner, 0)
+            .map_ok(|entry| entry.live_blocks().map(move |index| (entry.upload, index)));
+        let lines_of = |(upload, index)| {
+            let mut lines = Vec::new();
+            let mut write = |mention: &Mention<'_>| {
+                serde_json::to_writer(&mut lines, &MentionLine::new(mention))
+                    .expect("a vector takes any JSON");
+                lines.push(b'\n');
+            };
+            extract::extract(&view.block(upload, index)?.unwrap_or_default(), &rules, &mut write);
+            Ok(lines)
+        };
+        for wave in &places.flatten_ok().chunks(2 * rayon::current_num_threads()) {
+            let wave: Vec<Vec<u8>> = wave
+                .collect::<Result<Vec<_>>>()?
+                .into_par_iter()
+                .map(lines_of)
+                .collect::<Result<_>>()?;
+            if !wave.into_iter().all(&mut send) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

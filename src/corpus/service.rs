@@ -1,0 +1,165 @@
+//! All corpora of one data folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Corpus, Error, Result, Settings, Shared, scheduler};
+use crate::store::{Owner, Record, Store};
+
+#[derive(Serialize, Deserialize)]
+struct CorpusEntry {
+    name: String,
+    owner: Owner,
+}
+
+impl Record for CorpusEntry {
+    const KIND: &'static str = "corpus";
+}
+
+/// The number of the corpus that was created last.
+#[derive(Default, Serialize, Deserialize)]
+struct LastOwner(u32);
+
+impl Record for LastOwner {
+    const KIND: &'static str = "last_owner";
+}
+
+pub(super) type Corpora = Arc<RwLock<BTreeMap<String, Arc<Corpus>>>>;
+
+/// The engine behind the HTTP API. Dropping it stops its background work.
+pub struct Service {
+    pub(super) shared: Arc<Shared>,
+    corpora: Corpora,
+    workers: Mutex<Vec<std::thread::JoinHandle<()>>>,
+}
+
+impl Service {
+    /// Opens a data folder. `memory` bounds the store's caches, ingest and counting.
+    pub fn open(folder: &Path, memory: usize) -> Result<Self> {
+        let (counter, compactor, models, stopping) = Default::default();
+        let store = Store::open(folder, memory / 4)?;
+        let shared = Arc::new(Shared { store, memory, counter, compactor, models, stopping });
+        let mut corpora = BTreeMap::new();
+        for entry in shared.store.view().records(Owner::SERVICE, &[]) {
+            let CorpusEntry { name, owner } = entry?;
+            corpora.insert(name.clone(), Corpus::open(name, owner, &shared)?);
+        }
+        let corpora = Arc::new(RwLock::new(corpora));
+        let workers = Mutex::new(scheduler::start(&shared, &corpora));
+        Ok(Self { shared, corpora, workers })
+    }
+
+    /// Every corpus, by name.
+    pub fn corpora(&self) -> Vec<Arc<Corpus>> {
+        self.corpora.read().values().cloned().collect()
+    }
+
+    /// The corpus of a name.
+    pub fn corpus(&self, name: &str) -> Result<Arc<Corpus>> {
+        check_name(name)?;
+        self.corpora.read().get(name).cloned().ok_or_else(|| Error::UnknownCorpus(name.into()))
+    }
+
+    /// Creates a corpus with these settings, or replaces its settings. Tells whether it is new.
+    pub fn put_corpus(&self, name: &str, settings: Value) -> Result<(Arc<Corpus>, bool)> {
+        let (corpus, created) =
+            self.corpus_or_new(name, &Settings::default().patched(settings.clone())?)?;
+        corpus.configure(settings, true)?;
+        Ok((corpus, created))
+    }
+
+    pub(super) fn corpus_or_new(
+        &self,
+        name: &str,
+        settings: &Settings,
+    ) -> Result<(Arc<Corpus>, bool)> {
+        check_name(name)?;
+        let mut corpora = self.corpora.write();
+        if let Some(corpus) = corpora.get(name) {
+            return Ok((corpus.clone(), false));
+        }
+        let store = &self.shared.store;
+        let owner = Owner(store.view().sole::<LastOwner>(Owner::SERVICE)?.0 + 1);
+        let mut changes = store.changes();
+        changes.put(Owner::SERVICE, &[], &LastOwner(owner.0));
+        changes.put(Owner::SERVICE, name.as_bytes(), &CorpusEntry { name: name.into(), owner });
+        changes.put(owner, &[], settings);
+        changes.commit()?;
+        let corpus = Corpus::open(name.into(), owner, &self.shared)?;
+        corpora.insert(name.into(), corpus.clone());
+        Ok((corpus, true))
+    }
+
+    /// Deletes a corpus with all its text, counts and models.
+    pub fn delete_corpus(&self, name: &str) -> Result<()> {
+        let corpus = self.corpus(name)?;
+        {
+            let mut state = corpus.state_for_writing()?;
+            corpus.deleted.store(true, Ordering::Relaxed);
+            state.jobs.cancel_all();
+        }
+        // Background work sees the flag and stops; once these are free it can write no more.
+        let _idle = (corpus.compacting.lock(), corpus.writer.lock());
+        let deleted = self.erase(&corpus);
+        corpus.deleted.store(deleted.is_ok(), Ordering::Relaxed);
+        corpus.counted.send_modify(|_| {});
+        deleted?;
+        Ok(self.shared.store.sync()?)
+    }
+
+    fn erase(&self, corpus: &Corpus) -> Result<()> {
+        let mut changes = self.shared.store.changes();
+        corpus.delete_uploads(&mut changes)?;
+        changes.delete_owner(corpus.owner);
+        changes.delete::<CorpusEntry>(Owner::SERVICE, corpus.name.as_bytes());
+        let mut corpora = self.corpora.write();
+        changes.commit()?;
+        corpora.remove(&corpus.name);
+        Ok(())
+    }
+
+    /// The bytes in each column family of the store.
+    pub fn store_sizes(&self) -> Vec<(&'static str, u64)> {
+        self.shared.store.sizes()
+    }
+
+    /// Asks background work to stop. What it had not published is done again after the next start.
+    pub fn stop(&self) {
+        self.shared.stopping.store(true, Ordering::Relaxed);
+        for corpus in self.corpora() {
+            corpus.state.lock().jobs.cancel_all();
+            corpus.counted.send_modify(|_| {});
+        }
+        self.shared.counter.notify();
+        self.shared.compactor.notify();
+    }
+
+    /// Whether [`Service::stop`] has been called.
+    pub fn is_stopping(&self) -> bool {
+        self.shared.stopping.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.stop();
+        for worker in self.workers.get_mut().drain(..) {
+            // A panic in a task is caught and reported where it happens.
+            worker.join().ok();
+        }
+    }
+}
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    if (1..=64).contains(&name.len()) && name.bytes().all(allowed) {
+        return Ok(());
+    }
+    Err(Error::Invalid("a corpus's name is 1 to 64 of A-Z, a-z, 0-9, _ and -".into()))
+}

@@ -1,0 +1,249 @@
+//! Finds the names, titles and values of a sentence in a language that writes spaces.
+
+use std::ops::Range;
+
+use super::Label;
+use crate::extract::entity::EntityType;
+use crate::extract::language::{Class, Language};
+use crate::extract::lexeme::{Form, Pos, Term};
+use crate::extract::phrase::Kind;
+use crate::sentence::TokenFlags;
+
+const MAX_QUOTED_TOKENS: usize = 10;
+
+/// The tokens of one phrase's content.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub tokens: Range<usize>,
+    pub kind: Kind,
+}
+
+/// What a token is part of, before neighbours are joined.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Nothing,
+    Title,
+    /// Of an entity that the parser marked, or of a quoted title.
+    Tagged {
+        kind: EntityType,
+        first: bool,
+    },
+    /// A proper noun outside any such entity.
+    Proper,
+}
+
+/// The units of names, titles and values, in order.
+pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
+    let mut parts: Vec<Part> = (0..terms.len()).map(|at| part_of(terms, at, language)).collect();
+    mark_quoted(terms, &mut parts);
+    mark_titles(terms, &mut parts);
+    let mut units: Vec<Unit> = Vec::new();
+    let mut start = 0;
+    while start < terms.len() {
+        let continues = |at: &usize| match (parts[start], parts[*at]) {
+            (Part::Tagged { kind, .. }, next) => next == Part::Tagged { kind, first: false },
+            (Part::Title, Part::Title) => true,
+            _ => false,
+        };
+        let end = start + 1 + (start + 1..terms.len()).take_while(continues).count();
+        let kind = match parts[start] {
+            Part::Nothing => None,
+            Part::Title => Some(EntityType::Noun),
+            Part::Tagged { kind, .. } => Some(kind),
+            Part::Proper => Some(EntityType::Name),
+        };
+        if let Some((kind, tokens)) = kind.zip(trim(terms, start..end)) {
+            let unit = Unit { tokens, kind: Kind::Entity(kind) };
+            match units.last_mut().and_then(|last| Some((joined(terms, last, &unit)?, last))) {
+                Some((kind, last)) => {
+                    (last.tokens.end, last.kind) = (unit.tokens.end, Kind::Entity(kind))
+                }
+                None => units.push(unit),
+            }
+        }
+        start = end;
+    }
+    units.iter_mut().for_each(|unit| extend(terms, &parts, unit));
+    units
+}
+
+fn part_of(terms: &[Term<'_>], at: usize, language: Language) -> Part {
+    let term = &terms[at];
+    // English capitalises nothing but names within a sentence, whatever the tagger thinks.
+    let capitalised = language == Language::English
+        && at > 0
+        && term.has(Form::CAPITALISED)
+        && terms[at - 1].pos != Pos::Punctuation
+        && matches!(term.pos, Pos::Noun | Pos::Adjective);
+    match term.entity {
+        _ if term.is(Class::HONORIFIC) && term.has(Form::CAPITALISED) => Part::Nothing,
+        Some(kind) => Part::Tagged { kind, first: term.flags.contains(TokenFlags::STARTS_NAME) },
+        None if term.is(Class::TIME) => Part::Nothing,
+        None if term.pos == Pos::Adjective && super::is_country_adjective(term.text) => {
+            Part::Tagged { kind: EntityType::Group, first: true }
+        }
+        None if term.pos == Pos::Proper || capitalised => Part::Proper,
+        None => Part::Nothing,
+    }
+}
+
+/// A short quotation in title case is the name of a work.
+fn mark_quoted(terms: &[Term<'_>], parts: &mut [Part]) {
+    let is_quote =
+        |at: &usize| matches!(terms[*at].text, "\"" | "“" | "”" | "«" | "»" | "``" | "''");
+    let mut quotes = (0..terms.len()).filter(is_quote);
+    while let Some((open, close)) = quotes.next().zip(quotes.next()) {
+        let inner = &terms[open + 1..close];
+        let fits =
+            |term: &Term<'_>| !term.text.starts_with(char::is_lowercase) || term.text.len() <= 3;
+        if (1..=MAX_QUOTED_TOKENS).contains(&inner.len())
+            && inner[0].has(Form::CAPITALISED)
+            && inner.iter().all(fits)
+        {
+            for (at, part) in parts[open + 1..close].iter_mut().enumerate() {
+                *part = Part::Tagged { kind: EntityType::Work, first: at == 0 };
+            }
+        }
+    }
+}
+
+/// Takes "Foreign Minister" and "Secretary of State" out of the names around them.
+fn mark_titles(terms: &[Term<'_>], parts: &mut [Part]) {
+    let office_word = Class::TITLE | Class::QUALIFIER;
+    let is_hyphen = |at: usize| terms[at].text == "-" && terms[at].glued();
+    let is = |at: usize, class| terms.get(at).is_some_and(|term| term.is(class));
+    for at in (0..terms.len()).filter(|&at| terms[at].is(Class::TITLE)) {
+        let in_name =
+            |at: usize| parts.get(at).is_some_and(|&p| p != Part::Nothing && p != Part::Title);
+        let continued = matches!(parts.get(at + 1), Some(Part::Tagged { first: false, .. }));
+        let leads = at == 0
+            || !in_name(at - 1)
+            || is(at - 1, office_word)
+            || terms[at - 1].entity != terms[at].entity;
+        let is_title = match parts[at] {
+            Part::Title => false,
+            Part::Nothing => terms[at].pos == Pos::Noun,
+            // "Stephen King" and "General Motors" keep their words.
+            Part::Proper
+                if is(at, Class::QUALIFIER) && parts.get(at + 1) == Some(&Part::Proper) =>
+            {
+                false
+            }
+            Part::Proper => leads || in_name(at + 1),
+            Part::Tagged { kind: EntityType::Person, first } => {
+                first && continued || leads && !first && continued
+            }
+            Part::Tagged { first, .. } => {
+                !continued && (first || leads) && is_only_office(terms, parts, at)
+            }
+        };
+        if !is_title {
+            continue;
+        }
+        let mut start = at;
+        while start > 0 && parts[start - 1] != Part::Title {
+            let before = start - 1 - usize::from(start > 1 && is_hyphen(start - 1));
+            if !is(before, Class::QUALIFIER) || !is_only_office(terms, parts, before) {
+                break;
+            }
+            start = before;
+        }
+        let mut end = at + 1;
+        if terms.get(end).is_some_and(|term| term.lemma == "of") && is(end + 1, Class::PORTFOLIO) {
+            end += 2;
+        } else if end + 1 < terms.len()
+            && is_hyphen(end)
+            && is(end + 1, Class::QUALIFIER | Class::INCOMING)
+        {
+            end += 2;
+        }
+        parts[start..end].fill(Part::Title);
+        if let Some(Part::Tagged { first, .. }) = parts.get_mut(end) {
+            *first = true;
+        }
+    }
+}
+
+/// Whether the entity that a token ends, if any, is no more than office words, like "Defense".
+fn is_only_office(terms: &[Term<'_>], parts: &[Part], last: usize) -> bool {
+    for at in (0..=last).rev().take(super::MAX_CLIMB) {
+        if !terms[at].is(Class::TITLE | Class::QUALIFIER) {
+            return false;
+        }
+        if !matches!(parts[at], Part::Tagged { first: false, .. }) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Drops the article, the possessive and the punctuation that parsers leave in a name.
+fn trim(terms: &[Term<'_>], mut tokens: Range<usize>) -> Option<Range<usize>> {
+    let is_padding = |at: usize| terms[at].pos == Pos::Punctuation && terms[at].text != ")";
+    let is_article =
+        |at: usize| terms[at].is(Class::ARTICLE) && (at == 0 || !terms[at].has(Form::CAPITALISED));
+    while !tokens.is_empty() && (is_padding(tokens.start) || is_article(tokens.start)) {
+        tokens.start += 1;
+    }
+    while !tokens.is_empty()
+        && (is_padding(tokens.end - 1) || terms[tokens.end - 1].label == Label::Case)
+    {
+        tokens.end -= 1;
+    }
+    (!tokens.is_empty()).then_some(tokens)
+}
+
+/// The type of the one name that two units are, if they are.
+fn joined(terms: &[Term<'_>], left: &Unit, right: &Unit) -> Option<EntityType> {
+    use EntityType::{Name, Organization, Person};
+    let (Kind::Entity(first), Kind::Entity(second)) = (left.kind, right.kind) else { return None };
+    if !first.is_name() || !second.is_name() {
+        return None;
+    }
+    let both = left.tokens.start..right.tokens.end;
+    let within = |at: usize| terms[at].head.is_some_and(|head| both.contains(&head));
+    let last = left.tokens.end - 1;
+    let one_phrase = within(last) || right.tokens.clone().take(super::MAX_CLIMB).any(within);
+    let untagged = first == Name || second == Name;
+    let fits = match &terms[left.tokens.end..right.tokens.start] {
+        // "American Ann Lee" is two things, and "French National Assembly" one.
+        [] => {
+            let modifier = matches!(terms[last].label, Label::Compound | Label::Adjectival);
+            let flat = terms[right.tokens.start].label == Label::Compound;
+            (untagged || first == second) && (modifier && within(last) || flat && one_phrase)
+        }
+        [hyphen] if hyphen.text == "-" => hyphen.glued() && terms[last].glued() && untagged,
+        [word] if word.lemma == "of" => terms[last].is(Class::INSTITUTION) && one_phrase,
+        [word] if word.text == "&" => untagged,
+        _ => false,
+    };
+    fits.then_some(match (first, second) {
+        (Name, kind) | (kind @ (Person | Organization), Name) if !kind.is_place() => kind,
+        (Name, kind) if left.tokens.end == right.tokens.start => kind,
+        _ if first == second => first,
+        _ => Name,
+    })
+}
+
+/// Adds the number of "Apollo 12" and the noun of "Helmand province".
+fn extend(terms: &[Term<'_>], parts: &[Part], unit: &mut Unit) {
+    let end = unit.tokens.end;
+    let (Kind::Entity(kind), Some(next)) = (unit.kind, terms.get(end)) else { return };
+    let free = parts[end] == Part::Nothing;
+    let numbered =
+        next.label == Label::Numeral && next.head.is_some_and(|h| unit.tokens.contains(&h));
+    let names_another = terms.get(end + 1).is_some_and(|after| {
+        after.lemma == "of"
+            || after.pos == Pos::Proper
+            || after.text == "," && next.lemma == "capital"
+    });
+    let classified = kind == EntityType::Place
+        && next.is(Class::KIND)
+        && !next.has(Form::PLURAL)
+        && next.lemma != "capital"
+        && terms[end - 1].head == Some(end)
+        && !names_another;
+    if free && kind.is_name() && (numbered || classified) {
+        unit.tokens.end += 1;
+    }
+}

@@ -1,0 +1,404 @@
+//! Undoes what grammar does to a statement, so that each predicate has its own arguments.
+//!
+//! Coordination, apposition, relative clauses and shared subjects are resolved here, once for all
+//! languages.
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+use super::cues::Cues;
+use super::entity::EntityType;
+use super::language::{Class, Grammar};
+use super::pattern::Voice;
+use super::phrase::{Kind, Marks, Phrase, PhraseTree, Role};
+
+/// The most members of a list, and the most arguments of a predicate, that are followed.
+const MAX_FAN_OUT: usize = 32;
+
+#[derive(Clone, Debug)]
+pub(super) struct Argument {
+    pub phrase: usize,
+    pub role: Role,
+    pub marker: CompactString,
+    /// Whether the phrase's conjuncts are meant too.
+    pub whole_list: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Node {
+    pub subject: Option<Argument>,
+    /// Objects, obliques, owners and open complements.
+    pub arguments: SmallVec<[Argument; 2]>,
+    /// The other members of the list that this phrase carries.
+    pub conjuncts: SmallVec<[usize; 2]>,
+    /// The phrase that this one describes: "the president" stands for "Macron".
+    pub stands_for: Option<Argument>,
+    /// Whether what it says of its subject is stated as a fact.
+    pub stated: bool,
+    pub listed: bool,
+}
+
+pub(super) struct Graph<'a> {
+    pub phrases: &'a mut [Phrase],
+    pub nodes: Vec<Node>,
+    pub grammar: Grammar,
+    /// How many conjuncts and arguments were past [`MAX_FAN_OUT`].
+    pub dropped: u64,
+    /// The first phrase of each phrase's list.
+    carriers: Vec<usize>,
+}
+
+impl Argument {
+    fn new(phrase: usize, role: Role, marker: &str) -> Self {
+        Self { phrase, role, marker: marker.into(), whole_list: true }
+    }
+
+    fn alone(self) -> Self {
+        Self { whole_list: false, ..self }
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(tree: &'a mut PhraseTree) -> Self {
+        let count = tree.phrases.len();
+        let depths = super::depths_by(count, |at| tree.phrases[at].parent);
+        let mut top_down: Vec<usize> = (0..count).collect();
+        top_down.sort_by_key(|&at| depths[at]);
+        let mut graph = Self {
+            phrases: &mut tree.phrases,
+            nodes: vec![Node::default(); count],
+            grammar: tree.language.grammar(),
+            dropped: 0,
+            carriers: (0..count).collect(),
+        };
+        top_down.iter().for_each(|&at| graph.collect_list(at));
+        (0..count).for_each(|at| graph.collect_argument(at));
+        (0..count).for_each(|at| graph.identify(at));
+        top_down.iter().for_each(|&at| graph.complete_clause(at));
+        graph
+    }
+
+    /// The phrase that names what a phrase stands for.
+    pub fn referent(&self, phrase: usize) -> usize {
+        let chain = std::iter::successors(Some(phrase), |&at| {
+            Some(self.nodes[at].stands_for.as_ref()?.phrase)
+        });
+        chain.take(4).last().unwrap_or(phrase)
+    }
+
+    pub fn argument(&self, phrase: usize, role: Role) -> Option<&Argument> {
+        self.nodes[phrase].arguments.iter().find(|argument| argument.role == role)
+    }
+
+    fn as_subject(&self, phrase: usize) -> Argument {
+        Argument::new(phrase, Role::Subject, self.grammar.subject_marker)
+    }
+
+    fn add(&mut self, head: usize, argument: Argument) {
+        if self.nodes[head].arguments.len() < MAX_FAN_OUT {
+            self.nodes[head].arguments.push(argument);
+        } else {
+            self.dropped += 1;
+        }
+    }
+
+    /// Gathers a list of nouns on the member that has the list's place in the sentence.
+    fn collect_list(&mut self, at: usize) {
+        let phrase = &self.phrases[at];
+        let Some(parent) = phrase.parent else { return };
+        let above = &self.phrases[parent];
+        let nominal = |phrase: &Phrase| matches!(phrase.kind, Kind::Entity(_) | Kind::Pronoun);
+        let example = phrase.has(Marks::EXAMPLE) && above.is_noun();
+        if !(phrase.role == Role::Conjunct || example)
+            || !nominal(phrase)
+            || !nominal(above)
+            || phrase.is_predicate()
+        {
+            return;
+        }
+        let mut carrier = self.carriers[parent];
+        // In "the president, Ann, and Bob", Bob is not the president.
+        if let Phrase { role: Role::Apposition, parent: Some(described), .. } =
+            self.phrases[carrier]
+            && !self.phrases[described].has(Marks::PLURAL)
+            && (self.phrases[carrier].is_name() || phrase.is_name())
+        {
+            carrier = self.carriers[described];
+        }
+        self.carriers[at] = carrier;
+        (self.nodes[at].listed, self.nodes[parent].listed) = (true, true);
+        if self.nodes[carrier].conjuncts.len() + 1 < MAX_FAN_OUT {
+            self.nodes[carrier].conjuncts.push(at);
+        } else {
+            self.dropped += 1;
+        }
+    }
+
+    fn collect_argument(&mut self, at: usize) {
+        let phrase = &self.phrases[at];
+        let Some(parent) = phrase.parent.filter(|_| !phrase.has(Marks::EXAMPLE)) else { return };
+        let (role, negated) = (phrase.role, phrase.voice & Voice::NEGATED);
+        match role {
+            Role::Subject => self.nodes[parent].subject = Some(self.as_subject(at)),
+            Role::Object => self.add(parent, Argument::new(at, role, self.grammar.object_marker)),
+            Role::Owner => self.add(parent, Argument::new(at, role, self.grammar.owner_marker)),
+            Role::Oblique | Role::Open => self.add(parent, Argument::new(at, role, &phrase.marker)),
+            _ if phrase.has(Marks::CONDITION) => self.phrases[parent].marks |= Marks::HEDGED,
+            _ => {}
+        }
+        // "No country recognises it" denies the recognising.
+        if matches!(role, Role::Subject | Role::Object) {
+            self.phrases[parent].voice |= negated;
+        }
+    }
+
+    /// Ties a describing noun to the name that it describes.
+    fn identify(&mut self, at: usize) {
+        let phrase = &self.phrases[at];
+        let Some(parent) = phrase.parent else { return };
+        let above = &self.phrases[parent];
+        let (noun, name) = match phrase.role {
+            Role::Apposition if phrase.is_noun() && above.is_name() => (at, parent),
+            Role::Apposition if above.is_noun() && phrase.is_name() => (parent, at),
+            // "the city of Lyon", but not "Lyon is a city of France".
+            Role::Owner if above.is(Class::KIND) && phrase.is_name() && phrase.marker == "of" => {
+                let described = above.is_predicate()
+                    || above.role == Role::Apposition && above.parent.is_some_and(|p| p < parent);
+                let country = super::rules::is_country(phrase) && !above.lemma.ends_with("nation");
+                let owned = self.nodes[parent]
+                    .arguments
+                    .iter()
+                    .any(|a| a.role == Role::Owner && a.phrase < parent);
+                let capital = above.is(Class::SOLE) && !owned;
+                if described || country || capital {
+                    return;
+                }
+                self.nodes[parent].arguments.retain(|argument| argument.phrase != at);
+                (parent, at)
+            }
+            _ => return,
+        };
+        let plural = self.phrases[noun].has(Marks::PLURAL);
+        if self.nodes[noun].stands_for.is_some()
+            || plural && !self.nodes[name].listed && name < noun
+        {
+            return;
+        }
+        let subject = Argument { whole_list: plural, ..self.as_subject(name) };
+        self.nodes[noun].stands_for = Some(subject.clone());
+        if !self.phrases[noun].is_predicate() {
+            self.nodes[noun].subject = Some(subject);
+            let tenure = self.phrases[name].cues
+                & (Cues::FORMER | Cues::CURRENT | Cues::INCOMING | Cues::NEW);
+            self.phrases[noun].cues |= tenure | Cues::VERBLESS;
+        }
+        // What follows "the town of Lyon" may hang on either noun.
+        if self.phrases[noun].is(Class::KIND) && noun < name {
+            let places =
+                self.nodes[name].arguments.drain_filter(|argument| argument.role == Role::Oblique);
+            places.collect::<Vec<_>>().into_iter().for_each(|place| self.add(noun, place));
+        }
+    }
+
+    /// Gives a predicate the arguments that it shares with others, and decides if it is stated.
+    fn complete_clause(&mut self, at: usize) {
+        let phrase = &self.phrases[at];
+        let hedged = phrase.has(Marks::HEDGED | Marks::INFINITIVE);
+        let (role, is_predicate) = (phrase.role, phrase.is_predicate());
+        self.nodes[at].stated = !hedged;
+        if let Some(parent) = phrase.parent {
+            let carrier = self.carriers[at];
+            match role {
+                Role::Conjunct if !is_predicate && carrier != at => {
+                    self.share_predication(at, carrier)
+                }
+                _ if !is_predicate => {}
+                Role::Relative => self.fill_gap(at, parent),
+                Role::Conjunct | Role::Clause => self.share_subject(at, parent),
+                Role::Complement => {
+                    let above = &self.phrases[parent];
+                    let reported =
+                        above.is(Class::REPORTING) && !above.voice.contains(Voice::NEGATED);
+                    self.nodes[at].stated &= reported && self.nodes[parent].stated;
+                }
+                Role::Open => self.nodes[at].stated = false,
+                _ => {}
+            }
+        }
+        if self.phrases[at].has(Marks::COPULAR) {
+            self.orient_copula(at);
+        }
+    }
+
+    /// "Ann is the founder and president of Acme" says two things of Ann, both about Acme.
+    fn share_predication(&mut self, at: usize, carrier: usize) {
+        let both_nouns = self.phrases[at].is_noun() && self.phrases[carrier].is_noun();
+        if !both_nouns || self.nodes[at].subject.is_some() || self.nodes[carrier].subject.is_none()
+        {
+            return;
+        }
+        // A title before its own name describes that name alone.
+        if self.nodes[carrier].subject.as_ref().is_some_and(|s| s.phrase > carrier && s.phrase < at)
+        {
+            return;
+        }
+        self.nodes[at].subject = self.nodes[carrier].subject.clone();
+        self.nodes[at].stands_for = self.nodes[carrier].stands_for.clone();
+        self.nodes[at].stated &= self.nodes[carrier].stated;
+        let Phrase { voice, cues, .. } = self.phrases[carrier];
+        self.phrases[at].voice |= voice;
+        self.phrases[at].cues |= cues & (Cues::PAST | Cues::VERBLESS);
+        let (first, last) = (at.min(carrier), at.max(carrier));
+        for (from, to) in [(at, carrier), (carrier, at)] {
+            if self.nodes[to].arguments.is_empty() {
+                let outside = |argument: &&Argument| !(first..last).contains(&argument.phrase);
+                self.nodes[to].arguments =
+                    self.nodes[from].arguments.iter().filter(outside).cloned().collect();
+            }
+        }
+    }
+
+    /// Puts the noun that a relative clause describes into the clause.
+    fn fill_gap(&mut self, clause: usize, noun: usize) {
+        if self.phrases[noun].is(Class::SUPPOSITION) {
+            self.nodes[clause].stated = false;
+        }
+        let mut filler = self.described_by(clause, noun);
+        let is_relative = |argument: &Argument| self.phrases[argument.phrase].has(Marks::RELATIVE);
+        let node = &mut self.nodes[clause];
+        let pronoun = node.subject.iter_mut().chain(&mut node.arguments).find(|a| is_relative(a));
+        if let Some(pronoun) = pronoun {
+            (pronoun.phrase, pronoun.whole_list) = (filler.phrase, filler.whole_list);
+            return;
+        }
+        let Some(subject) = &node.subject else {
+            node.subject = (!self.phrases[noun].is(Class::CONTENT)).then_some(filler);
+            return;
+        };
+        let subject = subject.phrase;
+        // "Ann, whose father is Bob"
+        if let Some(whose) = self.nodes[subject].arguments.iter_mut().find(|a| is_relative(a)) {
+            whose.phrase = filler.phrase;
+            return;
+        }
+        let verb = &self.phrases[clause];
+        let open_object = verb.kind == Kind::Verb
+            && !verb.voice.contains(Voice::PASSIVE)
+            && self.argument(clause, Role::Object).is_none();
+        (filler.role, filler.marker) = match () {
+            () if verb.is(Class::WHERE) => (Role::Oblique, "in".into()),
+            () if verb.is(Class::GAP_NI) => (Role::Oblique, "に".into()),
+            () if verb.is(Class::GAP_DE) => (Role::Oblique, "で".into()),
+            () if open_object && (verb.is(Class::GAP_WO) || !self.grammar.head_final) => {
+                (Role::Object, self.grammar.object_marker.into())
+            }
+            () => return,
+        };
+        let taken =
+            self.nodes[clause].arguments.iter().any(|argument| argument.marker == filler.marker);
+        if !taken && !self.phrases[noun].is(Class::CONTENT) {
+            self.add(clause, filler);
+        }
+    }
+
+    /// A clause that stands outside a whole list describes all of it: 東京を流れる荒川や隅田川.
+    fn described_by(&self, clause: usize, noun: usize) -> Argument {
+        let carrier = self.carriers[noun];
+        let mut members = self.nodes[carrier].conjuncts.iter().chain([&carrier]);
+        let outside = if self.grammar.head_final {
+            members.all(|&member| clause < member)
+        } else {
+            noun == carrier && members.all(|&member| clause > member)
+        };
+        if outside { self.as_subject(carrier) } else { self.as_subject(noun).alone() }
+    }
+
+    /// "Ann was born in Oslo and died in Rome"; "Born in Oslo, Ann died in Rome".
+    fn share_subject(&mut self, at: usize, parent: usize) {
+        let (phrase, above) = (&self.phrases[at], &self.phrases[parent]);
+        let conjunct = phrase.role == Role::Conjunct;
+        let own_subject = self.nodes[at].subject.is_some();
+        let dependent = !own_subject && !phrase.has(Marks::FINITE);
+        if dependent
+            || conjunct && above.role == Role::Complement
+            || conjunct && above.has(Marks::CONDITION)
+        {
+            self.nodes[at].stated &= self.nodes[parent].stated;
+        }
+        if self.grammar.head_final {
+            // The subject is on the last verb if it is a topic, and otherwise often on the first.
+            match (&self.nodes[at].subject, &self.nodes[parent].subject) {
+                (None, Some(subject)) if subject.phrase < at => {
+                    self.nodes[at].subject = Some(subject.clone())
+                }
+                (Some(subject), None)
+                    if conjunct && above.kind == Kind::Verb && above.voice == phrase.voice =>
+                {
+                    self.nodes[parent].subject = Some(subject.clone());
+                }
+                _ => {}
+            }
+            return;
+        }
+        if own_subject || !above.is_predicate() {
+            return;
+        }
+        self.nodes[at].subject = self.nodes[parent].subject.clone();
+        if !conjunct {
+            return;
+        }
+        let has_object = |verb| self.argument(verb, Role::Object).is_some();
+        let mut inherited = Voice::empty();
+        inherited.set(
+            Voice::PASSIVE,
+            phrase.has(Marks::PARTICIPLE)
+                && !has_object(at)
+                && (above.voice.contains(Voice::PASSIVE) || above.has(Marks::COPULAR)),
+        );
+        inherited.set(Voice::NEGATED, dependent && above.voice.contains(Voice::NEGATED));
+        self.phrases[at].voice |= inherited;
+        // "wrote and directed the film"
+        if at == parent + 1 && self.phrases[at].voice == self.phrases[parent].voice {
+            for (from, to) in [(at, parent), (parent, at)] {
+                if self.nodes[to].arguments.is_empty() {
+                    self.nodes[to].arguments = self.nodes[from].arguments.clone();
+                }
+            }
+        }
+    }
+
+    /// "The capital of France is Paris" says what "Paris is the capital of France" says.
+    fn orient_copula(&mut self, predicate: usize) {
+        let Some(subject) = self.nodes[predicate].subject.clone() else { return };
+        let has_named_argument = |noun: usize| {
+            self.nodes[noun]
+                .arguments
+                .iter()
+                .any(|a| self.phrases[self.referent(a.phrase)].is_name())
+        };
+        let noun = subject.phrase;
+        let describes = self.phrases[noun].is_noun() && self.nodes[noun].stands_for.is_none();
+        let named = !self.phrases[self.referent(predicate)].is_noun();
+        let inverted = describes
+            && self.phrases[predicate].entity_type().is_some()
+            && (named || has_named_argument(noun) && !has_named_argument(predicate));
+        if inverted {
+            self.nodes[predicate].subject = None;
+            self.nodes[noun].subject = Some(self.as_subject(predicate));
+            self.nodes[noun].stated = self.nodes[predicate].stated;
+            // The subject's own turn comes later, and would call it stated again.
+            self.phrases[noun].marks.set(Marks::HEDGED, !self.nodes[predicate].stated);
+            let Phrase { voice, cues, .. } = self.phrases[predicate];
+            self.phrases[noun].voice |= voice;
+            self.phrases[noun].cues |= cues - Cues::DEFINITE - Cues::INDEFINITE;
+        } else if self.phrases[predicate].is_noun()
+            && self.phrases[self.referent(noun)].entity_type().is_some_and(EntityType::is_name)
+            && !self.phrases[predicate].voice.contains(Voice::NEGATED)
+            && self.nodes[predicate].stated
+            && self.nodes[predicate].stands_for.is_none()
+        {
+            // "X is a novel written by Y" says that X was written by Y.
+            self.nodes[predicate].stands_for = Some(subject);
+        }
+    }
+}

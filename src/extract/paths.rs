@@ -1,0 +1,480 @@
+//! Finds the paths between entities that pass through a predicate, and words them as patterns.
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+use super::cues::Cues;
+use super::entity::{EntityType, fold};
+use super::graph::{Argument, Graph};
+use super::language::{Class, Language, japanese};
+use super::pattern::{Pattern, Piece, Voice};
+use super::phrase::{Kind, Marks, Phrase, Role};
+
+/// The most content words between a predicate and a slot.
+const MAX_ARM_WORDS: usize = 2;
+/// The most ways from one predicate to entities, and the most mentions of one predicate.
+const MAX_ARMS: usize = 64;
+const MAX_MENTIONS: usize = 256;
+
+/// A path that was found: its pattern, and the phrases in its slots.
+pub(super) struct Path<'a> {
+    pub pattern: &'a Pattern,
+    pub slots: [usize; 2],
+    pub cues: Cues,
+}
+
+/// The way from a predicate down to an entity.
+#[derive(Clone)]
+struct Arm<'g> {
+    /// The role of the first step.
+    role: Role,
+    /// The content words on the way, each after its marker.
+    through: SmallVec<[(&'g str, usize); MAX_ARM_WORDS]>,
+    marker: &'g str,
+    entity: usize,
+    /// The entity's place in its list, if it is in one.
+    listed: Option<usize>,
+    plural: bool,
+}
+
+impl<'g> Arm<'g> {
+    fn first_marker(&self) -> &'g str {
+        self.through.first().map_or(self.marker, |&(marker, _)| marker)
+    }
+}
+
+pub(super) struct Paths<'g, F> {
+    graph: &'g Graph<'g>,
+    language: Language,
+    respectively: bool,
+    pattern: &'g mut Pattern,
+    emit: F,
+    budget: usize,
+    dropped: u64,
+}
+
+/// Calls `emit` for each path, and returns how many were dropped for the bounds.
+pub(super) fn find(
+    graph: &Graph<'_>,
+    language: Language,
+    respectively: bool,
+    pattern: &mut Pattern,
+    emit: impl FnMut(Path<'_>),
+) -> u64 {
+    let mut paths = Paths { graph, language, respectively, pattern, emit, budget: 0, dropped: 0 };
+    for top in 0..graph.phrases.len() {
+        paths.budget = MAX_MENTIONS;
+        paths.through(top);
+    }
+    paths.dropped + graph.dropped
+}
+
+impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
+    fn phrase(&self, at: usize) -> &'g Phrase {
+        &self.graph.phrases[at]
+    }
+
+    fn through(&mut self, top: usize) {
+        let (phrase, node) = (self.phrase(top), &self.graph.nodes[top]);
+        if !node.stated {
+            return;
+        }
+        match phrase.kind {
+            Kind::Verb if self.graph.grammar.head_final => self.through_final_verb(top),
+            Kind::Verb => self.through_verb(top),
+            Kind::Entity(_) | Kind::Adjective if node.subject.is_some() => {
+                self.through_predicate(top)
+            }
+            Kind::Entity(EntityType::Noun) if !self.graph.grammar.head_final => {
+                self.through_noun(top)
+            }
+            _ => {}
+        }
+        if phrase.is_name() && self.language == Language::English {
+            self.through_place(top);
+        }
+    }
+
+    /// The subject with each other argument, and the object with each oblique.
+    fn through_verb(&mut self, top: usize) {
+        let verb = self.phrase(top);
+        let (subjects, others) = (self.subject_arms(top), self.verb_arms(top, &SmallVec::new()));
+        for (x, y) in itertools::iproduct!(&subjects, &others) {
+            let deep = x.through.len() + y.through.len();
+            if x.through.is_empty() || deep <= MAX_ARM_WORDS && !self.phrase(y.entity).is_noun() {
+                self.emit(top, Piece::Verb(verb.voice, &verb.lemma), None, x, y);
+            }
+        }
+        // "extradited X to Y" has no subject on its path, and reads as "X was extradited to Y".
+        let named = |arm: &&Arm<'_>| !self.phrase(arm.entity).is_noun();
+        let objects: Vec<_> = others
+            .iter()
+            .filter(|arm| arm.role == Role::Object && arm.through.is_empty())
+            .filter(named)
+            .collect();
+        if objects.is_empty()
+            || verb.voice.contains(Voice::PASSIVE)
+            || verb.is(Class::STATIVE) && verb.lemma == "have"
+        {
+            return;
+        }
+        let obliques =
+            self.arms(top, |argument| argument.role == Role::Oblique && argument.marker != "by");
+        for (x, y) in itertools::iproduct!(objects, &obliques) {
+            if self.phrase(x.entity).is_name() && y.through.len() <= 1 {
+                let x = Arm { marker: "", ..x.clone() };
+                self.emit(top, Piece::Verb(verb.voice | Voice::PASSIVE, &verb.lemma), None, &x, y);
+            }
+        }
+    }
+
+    /// Every two cases of a Japanese verb.
+    fn through_final_verb(&mut self, top: usize) {
+        let verb = self.phrase(top);
+        let mut arms = self.subject_arms(top);
+        arms.extend(self.arms(top, |argument| argument.role != Role::Open));
+        arms.sort_by_key(|arm| (japanese::case_rank(arm.first_marker()), arm.first_marker()));
+        let object = self.common_object(top).filter(|_| verb.is(Class::LIGHT));
+        for (at, x) in arms.iter().enumerate() {
+            for y in arms[at + 1..].iter().filter(|y| y.first_marker() != x.first_marker()) {
+                let object = object.filter(|_| x.role != Role::Object && y.role != Role::Object);
+                let plain = |arm: &Arm<'_>| arm.through.is_empty();
+                let named = |arm: &Arm<'_>| self.phrase(arm.entity).is_name();
+                let core = x.role != Role::Oblique || y.role != Role::Oblique;
+                let short = plain(x) && plain(y) || (plain(x) || plain(y)) && named(x) && named(y);
+                if short && (core || plain(x) && plain(y) && named(x) && named(y)) {
+                    self.emit(top, Piece::Verb(verb.voice, &verb.lemma), object, x, y);
+                }
+            }
+        }
+    }
+
+    /// "X is the president of Y", from a copula, an apposition or a title; or plain "X is Y".
+    fn through_predicate(&mut self, top: usize) {
+        let predicate = self.phrase(top);
+        let mut subjects = self.subject_arms(top);
+        subjects.retain(|arm| arm.through.is_empty());
+        let voice = predicate.voice & Voice::NEGATED;
+        let mut others = Vec::new();
+        if predicate.is_noun() || predicate.kind == Kind::Adjective {
+            let graph = self.graph;
+            others = self.arms(top, |argument| is_own(graph, top, argument));
+            others.retain(|arm| arm.through.len() <= 1);
+        }
+        for (x, y) in itertools::iproduct!(&subjects, &others) {
+            self.emit(top, Piece::Predicate(voice, &predicate.lemma), None, x, y);
+        }
+        let owned = others
+            .iter()
+            .any(|arm| arm.role == Role::Owner && !self.phrase(arm.entity).has(Marks::ATTRIBUTIVE));
+        let title = predicate.cues.contains(Cues::VERBLESS) && !others.is_empty();
+        if predicate.entity_type().is_some() && !predicate.is(Class::VAGUE) && !owned && !title {
+            let y = Arm {
+                role: Role::Object,
+                through: SmallVec::new(),
+                marker: "",
+                entity: top,
+                listed: None,
+                plural: false,
+            };
+            for x in subjects.iter().filter(|x| self.graph.phrases[x.entity].is_name()) {
+                self.emit(top, Piece::Predicate(voice, ""), None, x, &y);
+            }
+        }
+    }
+
+    /// "Google's acquisition of YouTube", "the French embassy in Rome".
+    fn through_noun(&mut self, top: usize) {
+        let noun = self.phrase(top);
+        if self.graph.nodes[top].arguments.len() < 2 || noun.is(Class::VAGUE | Class::SUPPOSITION) {
+            return;
+        }
+        let mut arms = self.arms(top, |argument| argument.role != Role::Open);
+        arms.retain(|arm| arm.through.is_empty() && self.phrase(arm.entity).is_name());
+        let words = noun_words(noun);
+        for (x, y) in itertools::iproduct!(&arms, &arms) {
+            if x.role == Role::Owner && x.entity < top && y.entity > top {
+                let x = Arm { marker: "", ..x.clone() };
+                self.emit(top, Piece::Noun(&words), None, &x, y);
+            }
+        }
+    }
+
+    /// "Lyon, France" and "the Louvre in Paris" both say "X is in Y".
+    fn through_place(&mut self, outer: usize) {
+        let place = self.phrase(outer);
+        let Some(inner) = place.parent.filter(|&inner| place.is_place() && inner < outer) else {
+            return;
+        };
+        let thing = self.phrase(inner);
+        let site = thing.kind == Kind::Entity(EntityType::Facility)
+            || thing.is_place() && !super::rules::is_country(thing);
+        let listed = self.graph.nodes[outer].listed;
+        let located = match place.role {
+            Role::Apposition => site && !listed && inner + 1 == outer,
+            Role::Oblique => site && place.marker == "in",
+            _ => false,
+        };
+        if located {
+            let arm = |entity, marker| Arm {
+                role: Role::Oblique,
+                through: SmallVec::new(),
+                marker,
+                entity,
+                listed: None,
+                plural: false,
+            };
+            self.emit(
+                outer,
+                Piece::Verb(Voice::empty(), "be"),
+                None,
+                &arm(inner, ""),
+                &arm(outer, "in"),
+            );
+        }
+    }
+
+    fn common_object(&self, verb: usize) -> Option<&'g Argument> {
+        let object = self.graph.argument(verb, Role::Object)?;
+        let phrase = self.phrase(self.graph.referent(object.phrase));
+        (phrase.is_noun() || phrase.kind == Kind::Adjective).then_some(object)
+    }
+
+    fn subject_arms(&mut self, top: usize) -> Vec<Arm<'g>> {
+        let mut arms = Vec::new();
+        if let Some(subject) = &self.graph.nodes[top].subject {
+            self.reach(subject, Role::Subject, &SmallVec::new(), &mut arms);
+        }
+        arms
+    }
+
+    fn arms(&mut self, top: usize, wanted: impl Fn(&Argument) -> bool) -> Vec<Arm<'g>> {
+        let mut arms = Vec::new();
+        for argument in self.graph.nodes[top].arguments.iter().filter(|argument| wanted(argument)) {
+            self.reach(argument, argument.role, &SmallVec::new(), &mut arms);
+        }
+        arms
+    }
+
+    /// An oblique is read behind the verb's object: "took part in Y", "imposed sanctions on Y".
+    /// Behind a named object it is left out, since "X defeated in Y" would say something else.
+    fn verb_arms(&mut self, verb: usize, through: &Through<'g>) -> Vec<Arm<'g>> {
+        let mut arms = Vec::new();
+        let object = self.graph.argument(verb, Role::Object);
+        let is_value = |object: &&Argument| {
+            self.phrase(object.phrase).entity_type().is_some_and(EntityType::is_value)
+        };
+        let object = object
+            .filter(|object| !is_value(object) && self.phrase(object.phrase).kind != Kind::Other);
+        for argument in &self.graph.nodes[verb].arguments {
+            let mut through = through.clone();
+            match (object, self.common_object(verb)) {
+                (None, _) => {}
+                (Some(object), _) if object.phrase == argument.phrase => {}
+                // "named Ann president of Acme" is about Ann, and "urged Ann to leave" too.
+                _ if argument.role != Role::Oblique => continue,
+                (_, Some(noun)) if through.len() < MAX_ARM_WORDS => through.push(("", noun.phrase)),
+                _ => continue,
+            }
+            self.reach(argument, argument.role, &through, &mut arms);
+        }
+        arms
+    }
+
+    /// Adds the arms that start at an argument.
+    fn reach(
+        &mut self,
+        argument: &'g Argument,
+        role: Role,
+        through: &Through<'g>,
+        arms: &mut Vec<Arm<'g>>,
+    ) {
+        let graph = self.graph;
+        let marker = argument.marker.as_str();
+        let members = members(graph, argument);
+        for (place, &member) in members.iter().enumerate() {
+            if arms.len() >= MAX_ARMS {
+                self.dropped += (members.len() - place) as u64;
+                return;
+            }
+            let (phrase, node) = (self.phrase(member), &graph.nodes[member]);
+            let entity = graph.referent(member);
+            if self.may_fill(entity, marker, through) {
+                let listed = (node.listed || graph.nodes[entity].listed).then_some(place);
+                let plural = phrase.has(Marks::PLURAL | Marks::EXAMPLE);
+                arms.push(Arm { role, through: through.clone(), marker, entity, listed, plural });
+            }
+            if entity != member || through.len() >= MAX_ARM_WORDS || node.arguments.is_empty() {
+                continue;
+            }
+            let mut deeper = through.clone();
+            deeper.push((marker, member));
+            if phrase.kind == Kind::Verb && argument.role == Role::Open {
+                arms.extend(
+                    self.verb_arms(member, &deeper).into_iter().map(|arm| Arm { role, ..arm }),
+                );
+            } else if phrase.is_noun() && !phrase.has(Marks::HEDGED) {
+                // Only an owner leads on from a subject, and only one step: "X's army attacked Y".
+                let short = role == Role::Subject || graph.grammar.head_final;
+                let leads_on = |next: &&Argument| match next.role {
+                    Role::Owner => !short || through.is_empty(),
+                    Role::Oblique => !short,
+                    _ => false,
+                };
+                for next in node.arguments.iter().filter(leads_on) {
+                    if is_own(graph, member, next) {
+                        self.reach(next, role, &deeper, arms);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A common noun fills a slot only close to the predicate, where it is what the clause is about.
+    fn may_fill(&self, entity: usize, marker: &str, through: &Through<'_>) -> bool {
+        let phrase = self.phrase(entity);
+        let behind_verb_or_object = |&(marker, at): &(&str, usize)| {
+            self.phrase(at).kind == Kind::Verb
+                || self.phrase(at).role == Role::Object && marker.is_empty()
+        };
+        match phrase.kind {
+            Kind::Entity(EntityType::Noun) => {
+                !phrase.is(Class::VAGUE)
+                    && !phrase.has(Marks::ATTRIBUTIVE)
+                    && through.len() <= 1
+                    && through.iter().all(behind_verb_or_object)
+            }
+            // "Republican" in "Republican senator" names nothing; a country's adjective does.
+            Kind::Entity(EntityType::Group) if phrase.has(Marks::ATTRIBUTIVE) => {
+                super::rules::is_country(phrase)
+            }
+            Kind::Entity(EntityType::Date) => !phrase.has(Marks::ATTRIBUTIVE) && marker != "の",
+            Kind::Entity(_) => true,
+            _ => false,
+        }
+    }
+
+    fn emit(
+        &mut self,
+        top: usize,
+        predicate: Piece<'_>,
+        object: Option<&Argument>,
+        x: &Arm<'g>,
+        y: &Arm<'g>,
+    ) {
+        let kinds = [x, y].map(|arm| self.phrase(arm.entity).entity_type());
+        let crossed = self.respectively && x.listed.zip(y.listed).is_some_and(|(a, b)| a != b);
+        let values = kinds.map(|kind| kind.is_some_and(EntityType::is_value));
+        let names = kinds.map(|kind| kind.is_some_and(EntityType::is_name));
+        // A number or a date is worth keeping only as a fact about something with a name.
+        if x.entity == y.entity || crossed || values[0] && !names[1] || values[1] && !names[0] {
+            return;
+        }
+        if self.budget == 0 {
+            self.dropped += 1;
+            return;
+        }
+        self.budget -= 1;
+        self.word(predicate, object, x, y);
+        if kinds.contains(&Some(EntityType::Date)) {
+            self.pattern.extend([Piece::Dated]);
+        }
+        let cues = self.cues(top, x, y);
+        (self.emit)(Path { pattern: self.pattern, slots: [x.entity, y.entity], cues });
+    }
+
+    /// Lays the pieces out in the language's order.
+    fn word(&mut self, predicate: Piece<'_>, object: Option<&Argument>, x: &Arm<'g>, y: &Arm<'g>) {
+        let (phrases, pattern) = (&*self.graph.phrases, &mut *self.pattern);
+        pattern.restart(self.language);
+        let push_word = |pattern: &mut Pattern, at: usize| {
+            let (phrase, voice) = (&phrases[at], phrases[at].voice);
+            match phrase.kind {
+                Kind::Verb if phrase.has(Marks::INFINITIVE) => {
+                    pattern.extend([Piece::Infinitive(voice, &phrase.lemma)])
+                }
+                Kind::Verb => pattern.extend([Piece::Gerund(voice, &phrase.lemma)]),
+                _ => pattern.extend([Piece::Noun(&noun_words(phrase))]),
+            }
+        };
+        if self.graph.grammar.head_final {
+            for (slot, arm) in [(Piece::X, x), (Piece::Y, y)] {
+                pattern.extend([slot, Piece::Marker(arm.marker)]);
+                for &(marker, at) in arm.through.iter().rev() {
+                    push_word(pattern, at);
+                    pattern.extend([Piece::Marker(marker)]);
+                }
+            }
+            if let Some(object) = object {
+                push_word(pattern, object.phrase);
+                pattern.extend([Piece::Marker(&object.marker)]);
+            }
+            pattern.extend([predicate]);
+            return;
+        }
+        pattern.extend([Piece::X]);
+        if !x.through.is_empty() || matches!(predicate, Piece::Noun(_)) {
+            pattern.extend([Piece::Possessive]);
+        }
+        x.through.iter().for_each(|&(_, at)| push_word(pattern, at));
+        pattern.extend([predicate]);
+        for &(marker, at) in &y.through {
+            pattern.extend([Piece::Marker(marker)]);
+            push_word(pattern, at);
+        }
+        pattern.extend([Piece::Marker(y.marker), Piece::Y]);
+    }
+
+    fn cues(&self, top: usize, x: &Arm<'g>, y: &Arm<'g>) -> Cues {
+        let predicate = self.phrase(top);
+        let of_nouns = Cues::DEFINITE | Cues::INDEFINITE;
+        let mut cues = if predicate.is_name() { predicate.cues - of_nouns } else { predicate.cues };
+        let words = x.through.iter().chain(&y.through).map(|&(_, at)| self.phrase(at));
+        for noun in words.chain([predicate]).filter(|phrase| phrase.is_noun()) {
+            cues |= noun.cues - Cues::PAST - Cues::VERBLESS;
+            if noun.has(Marks::PLURAL) {
+                cues |= Cues::PLURAL_NOUN;
+            }
+        }
+        cues.set(Cues::X_COORDINATED, x.listed.is_some());
+        cues.set(Cues::Y_COORDINATED, y.listed.is_some());
+        cues.set(Cues::X_PLURAL, x.plural);
+        cues.set(Cues::Y_PLURAL, y.plural);
+        cues
+    }
+}
+
+type Through<'g> = SmallVec<[(&'g str, usize); MAX_ARM_WORDS]>;
+
+/// The phrases that an argument stands for, in the order of the text.
+fn members(graph: &Graph<'_>, argument: &Argument) -> SmallVec<[usize; 4]> {
+    let mut members = SmallVec::new();
+    let mut add = |argument: &Argument| {
+        members.push(argument.phrase);
+        if argument.whole_list {
+            members.extend_from_slice(&graph.nodes[argument.phrase].conjuncts);
+        }
+    };
+    // "The rivers Nile and Congo" are both.
+    match &graph.nodes[argument.phrase].stands_for {
+        Some(names) if names.whole_list && graph.nodes[argument.phrase].conjuncts.is_empty() => {
+            add(names)
+        }
+        _ => add(argument),
+    }
+    members.sort_unstable();
+    members
+}
+
+/// A noun on the way keeps its number: "imposed sanctions on".
+fn noun_words(phrase: &Phrase) -> CompactString {
+    let inflected = phrase.has(Marks::PLURAL) && phrase.spelling.is_ascii();
+    if inflected { fold(&phrase.spelling) } else { phrase.lemma.clone() }
+}
+
+/// "The American president of Acme" is no president of America.
+fn is_own(graph: &Graph<'_>, noun: usize, argument: &Argument) -> bool {
+    let is_of = |other: &Argument| other.role == Role::Owner && other.phrase > noun;
+    let attributive = graph.phrases[argument.phrase].has(Marks::ATTRIBUTIVE);
+    argument.role != Role::Open && !(attributive && graph.nodes[noun].arguments.iter().any(is_of))
+}

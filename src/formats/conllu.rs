@@ -1,0 +1,156 @@
+//! CoNLL-U: ten columns a token, and a blank line after each sentence.
+
+use compact_str::CompactString;
+
+use super::annotated::{LineKind, Syntax};
+use super::lines::Line;
+use super::{ReadError, excerpt};
+use crate::sentence::{BlockBuilder, NameTag, ParsedToken, TokenFlags};
+
+#[derive(Default)]
+pub(super) struct Conllu {
+    /// The last word of the latest multiword token, and whether it is glued to the next token.
+    multiword: Option<(usize, bool)>,
+    /// The types of the open `Entity=` brackets, innermost last.
+    brackets: Vec<CompactString>,
+    /// Whether the last token was a proper noun in the bracket that is still innermost.
+    in_bracketed_name: bool,
+}
+
+impl Syntax for Conllu {
+    fn kind(line: &str) -> LineKind {
+        match line.trim_ascii_start().bytes().next() {
+            None => LineKind::EndOfSentence,
+            Some(b'#') => LineKind::Comment,
+            Some(_) => LineKind::Content,
+        }
+    }
+
+    fn read(&mut self, line: &Line<'_>, out: &mut BlockBuilder) -> Result<(), ReadError> {
+        self.read_token(line.text, out).map_err(|reason| ReadError::BadRow(line.fault(reason)))
+    }
+}
+
+impl Conllu {
+    fn read_token(&mut self, line: &str, out: &mut BlockBuilder) -> Result<(), String> {
+        let [id, form, lemma, upos, xpos, features, head, label, _, misc] = columns(line)?;
+        let misc = Misc::read(misc.trim_ascii_end());
+        let expected = out.open_tokens() + 1;
+        if id.parse() != Ok(expected) {
+            return self.read_other_id(id, expected, misc.flags);
+        }
+        let head: usize = head.parse().map_err(|_| {
+            format!(
+                "the head {} is not a token number: kankei needs a dependency parse",
+                excerpt(head)
+            )
+        })?;
+        let mut flags = misc.flags;
+        // The words of "don't" are glued, but those of French "du" (de le) are not pieces of it.
+        if let Some((last, glued)) = self.multiword.filter(|&(last, _)| expected <= last) {
+            flags.set(TokenFlags::GLUED, if expected == last { glued } else { upos != "ADP" });
+        }
+        let bracket = self.follow_brackets(misc.brackets, upos == "PROPN");
+        let name = match &bracket {
+            Some((class, first)) if misc.name.class.is_empty() => NameTag { class, first: *first },
+            _ => misc.name,
+        };
+        out.push_token(ParsedToken {
+            word: [form, given(lemma), given(upos), given(xpos), given(features)],
+            head: head.checked_sub(1),
+            label: given(label),
+            name,
+            flags,
+        })
+    }
+
+    /// Accepts a multiword token (`2-3`) or an empty node (`2.1`), which are not in the tree.
+    fn read_other_id(
+        &mut self,
+        id: &str,
+        expected: usize,
+        flags: TokenFlags,
+    ) -> Result<(), String> {
+        let pair = |separator| {
+            let (first, second) = id.split_once(separator)?;
+            Some((first.parse::<usize>().ok()?, second.parse::<usize>().ok()?))
+        };
+        match (pair('-'), pair('.')) {
+            (Some((first, last)), _) if first == expected && last >= first => {
+                self.multiword = Some((last, flags.contains(TokenFlags::GLUED)));
+                Ok(())
+            }
+            (_, Some(_)) => Ok(()),
+            _ if id == "1" => Err("a new sentence starts without a blank line before it".into()),
+            _ => Err(format!("the token id is {}, where {expected} should follow", excerpt(id))),
+        }
+    }
+
+    /// `Entity=` brackets mark every referring phrase, so they only type the proper nouns in them.
+    fn follow_brackets(&mut self, marks: &str, proper: bool) -> Option<(CompactString, bool)> {
+        for opened in marks.split('(').skip(1) {
+            let mut fields = opened.split(['-', ')']);
+            let class = fields.find(|field| field.bytes().all(|byte| byte.is_ascii_alphabetic()));
+            self.brackets.push(class.unwrap_or_default().into());
+            self.in_bracketed_name = false;
+        }
+        let name = self.brackets.last().filter(|_| proper).cloned();
+        let first = !std::mem::replace(&mut self.in_bracketed_name, name.is_some());
+        for _ in marks.matches(')') {
+            self.brackets.pop();
+            self.in_bracketed_name = false;
+        }
+        name.map(|class| (class, first))
+    }
+}
+
+fn given(column: &str) -> &str {
+    if column == "_" { "" } else { column }
+}
+
+fn columns(line: &str) -> Result<[&str; 10], String> {
+    let mut columns = [""; 10];
+    let (mut count, mut start) = (0, 0);
+    for end in memchr::memchr_iter(b'\t', line.as_bytes()).chain([line.len()]) {
+        match columns.get_mut(count) {
+            Some(column) => *column = &line[start..end],
+            None if line[start..].trim_ascii().is_empty() => break,
+            None => {}
+        }
+        (count, start) = (count + 1, end + 1);
+    }
+    if count != 10 {
+        let line = excerpt(line);
+        return Err(format!("CoNLL-U has 10 tab-separated columns, but {line} has {count}"));
+    }
+    Ok(columns)
+}
+
+/// What kankei reads from the last column.
+#[derive(Default)]
+struct Misc<'a> {
+    flags: TokenFlags,
+    name: NameTag<'a>,
+    brackets: &'a str,
+}
+
+impl<'a> Misc<'a> {
+    fn read(column: &'a str) -> Self {
+        let mut misc = Self::default();
+        if column == "_" {
+            return misc;
+        }
+        for item in column.split('|') {
+            match item.split_once('=').unwrap_or(("NER", item)) {
+                ("SpaceAfter", "No") => misc.flags |= TokenFlags::GLUED,
+                ("BunsetuBILabel", "B") => misc.flags |= TokenFlags::STARTS_CHUNK,
+                ("Entity", marks) if marks.contains(['(', ')']) => misc.brackets = marks,
+                ("NER" | "NE" | "ner" | "name" | "Entity", tag) if misc.name.class.is_empty() => {
+                    misc.name = NameTag::from_prefixed(tag);
+                }
+                _ => {}
+            }
+        }
+        misc
+    }
+}

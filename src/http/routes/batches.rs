@@ -1,0 +1,169 @@
+//! Uploading, listing and withdrawing batches.
+
+use std::io::Read;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use encoding_rs::Encoding as Charset;
+use serde::{Deserialize, Serialize};
+use tokio::sync::OwnedSemaphorePermit;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::corpus::{self, Batch, NewBatch, Receipt, Service};
+use crate::formats::{Format, OnError, ReadOptions};
+use crate::http::App;
+use crate::http::body::Encoding;
+use crate::http::problem::{Answer, Problem};
+use crate::http::request::{CorpusName, Existing, Id, Nothing, Page, Query, blocking};
+use crate::sentence::{Date, DateOrder};
+
+/// How long a stream waits for its turn before it is refused.
+const QUEUE_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct BatchParameters {
+    /// By default `csv` or `tsv` if the Content-Type says so, and otherwise `conllu`.
+    format: Option<Format>,
+    /// The client's name for the batch, which makes a retry safe: the same id and content again
+    /// gets the first receipt, and other content is a 409.
+    id: Option<String>,
+    /// A note for people, such as the file's name.
+    name: Option<String>,
+    /// Whether to answer only once the batch is counted as well.
+    wait: Option<bool>,
+    /// The date of documents and rows that carry none.
+    #[param(example = "2010-06-01")]
+    date: Option<String>,
+    /// Settles dates such as 03/04/2010, which are otherwise refused.
+    date_order: Option<DateOrder>,
+    /// The encoding, unless a byte-order mark tells it; UTF-8 by default.
+    #[param(example = "shift_jis")]
+    charset: Option<String>,
+    /// `reject` (the default) stores nothing if a row is bad; `skip` stores the rest.
+    on_error: Option<OnError>,
+}
+
+impl BatchParameters {
+    fn options(&self, headers: &HeaderMap) -> Answer<ReadOptions> {
+        let content_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let format =
+            self.format.unwrap_or(match content_type.and_then(|value| value.split(';').next()) {
+                Some("text/csv") => Format::Csv,
+                Some("text/tab-separated-values") => Format::Tsv,
+                _ => Format::Conllu,
+            });
+        let date = self.date.as_deref().map(|date| Date::parse(date, self.date_order)).transpose();
+        let date =
+            date.map_err(|error| Problem::invalid(format!("in the query: date: {error}")))?;
+        let label = self.charset.as_deref().unwrap_or("utf-8");
+        let charset = Charset::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Problem::invalid(format!("in the query: charset: {label:?} is not known; try utf-8, shift_jis, euc-jp, utf-16le or windows-1252"))
+        })?;
+        Ok(ReadOptions {
+            format,
+            charset,
+            date,
+            date_order: self.date_order,
+            on_error: self.on_error.unwrap_or_default(),
+        })
+    }
+
+    /// Runs `read` on the decompressed body, on a thread of its own.
+    pub async fn read<T: Send + 'static>(
+        self,
+        app: App,
+        headers: &HeaderMap,
+        body: Body,
+        read: impl FnOnce(&Service, NewBatch, Box<dyn Read>) -> corpus::Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let (options, encoding) = (self.options(headers)?, Encoding::of(headers)?);
+        let turn = app.stream_turn().await?;
+        blocking(move || {
+            let _turn = turn;
+            read(
+                &app.service,
+                NewBatch { id: self.id, name: self.name, options },
+                encoding.decode(body),
+            )
+        })
+        .await
+    }
+}
+
+impl App {
+    /// Waits until there is room for another upload or export.
+    pub(super) async fn stream_turn(&self) -> Answer<OwnedSemaphorePermit> {
+        let turn = tokio::time::timeout(QUEUE_TIME, self.streams.clone().acquire_owned()).await;
+        let detail = "too many uploads and exports are running: try again shortly";
+        turn.ok()
+            .and_then(Result::ok)
+            .ok_or_else(|| Problem::new(StatusCode::TOO_MANY_REQUESTS, "busy", detail))
+    }
+}
+
+/// Upload a batch
+///
+/// Streams parsed sentences or triples, plain or with a `Content-Encoding` of gzip or zstd, and
+/// creates the corpus if need be. The batch is on disk before the answer, whole or not at all.
+#[utoipa::path(post, path = "/v1/corpora/{corpus}/batches", params(CorpusName, BatchParameters),
+    request_body(content = String, content_type = "text/plain", example = "subject\trelation\tobject\nKafka\twrote\tThe Trial\n"),
+    responses(
+        (status = CREATED, description = "Stored", body = Receipt),
+        (status = OK, description = "It was stored before, under this id", body = Receipt),
+    )
+)]
+pub(super) async fn post_batch(
+    State(app): State<App>,
+    name: CorpusName,
+    Query(parameters): Query<BatchParameters>,
+    headers: HeaderMap,
+    body: Body,
+) -> Answer<(StatusCode, Json<Receipt>)> {
+    let wait = parameters.wait.unwrap_or_default();
+    let ingest = move |service: &Service, batch, body| service.ingest(&name.corpus, batch, body);
+    let (corpus, receipt) = parameters.read(app, &headers, body, ingest).await?;
+    if wait {
+        corpus.wait_until_counted(receipt.seq).await?;
+    }
+    Ok((if receipt.duplicate { StatusCode::OK } else { StatusCode::CREATED }, Json(receipt)))
+}
+
+/// A page of batches.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct BatchList {
+    /// In the order of the log.
+    pub batches: Vec<Batch>,
+    /// The `cursor` of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+/// List the batches
+#[utoipa::path(get, path = "/v1/corpora/{corpus}/batches", params(CorpusName, Page), responses((status = OK, description = "A page", body = BatchList)))]
+pub(super) async fn list_batches(
+    Existing(corpus): Existing,
+    Query(page): Query<Page>,
+) -> Answer<Json<BatchList>> {
+    let (after, limit) = (page.position()?, page.limit()?);
+    let mut batches = blocking(move || corpus.batches(after, limit + 1)).await?;
+    let next =
+        batches.drain(limit.min(batches.len())..).next().map(|next| (next.seq - 1).to_string());
+    Ok(Json(BatchList { batches, next }))
+}
+
+/// Withdraw a batch
+///
+/// Its text is deleted at once. Its counts go with the next compaction, which starts by itself.
+#[utoipa::path(delete, path = "/v1/corpora/{corpus}/batches/{id}", params(CorpusName, ("id" = String, Path, description = "The batch's id")),
+    responses((status = ACCEPTED, description = "The batch", body = Batch))
+)]
+pub(super) async fn withdraw_batch(
+    Existing(corpus): Existing,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Answer<(StatusCode, Json<Batch>)> {
+    Ok((StatusCode::ACCEPTED, Json(blocking(move || corpus.withdraw(&id)).await?)))
+}

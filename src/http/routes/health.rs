@@ -1,0 +1,59 @@
+//! Liveness, readiness, metrics, the API's description and the dashboard.
+
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+
+use crate::corpus::Status;
+use crate::http::App;
+use crate::http::problem::{Answer, Problem};
+use crate::http::request::blocking;
+
+/// Tell that the process is alive
+#[utoipa::path(get, path = "/healthz", responses((status = OK, description = "Alive", body = String)))]
+pub(super) async fn healthz() -> &'static str {
+    "ok\n"
+}
+
+/// Tell whether the service takes requests
+#[utoipa::path(get, path = "/readyz", responses((status = OK, description = "Ready", body = String)))]
+pub(super) async fn readyz(State(app): State<App>) -> Answer<&'static str> {
+    if app.service.is_stopping() {
+        return Err(Problem::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "stopping",
+            "the service is stopping",
+        ));
+    }
+    Ok("ready\n")
+}
+
+async fn statuses(app: &App) -> Answer<Vec<Status>> {
+    let corpora = app.service.corpora();
+    blocking(move || corpora.iter().map(|corpus| corpus.status()).collect()).await
+}
+
+/// Get Prometheus metrics
+#[utoipa::path(get, path = "/metrics", responses((status = OK, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text")))]
+pub(super) async fn metrics(State(app): State<App>) -> Answer<impl IntoResponse> {
+    let text = app.metrics.render(&statuses(&app).await?, &app.service.store_sizes());
+    Ok((
+        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
+        text,
+    ))
+}
+
+/// Get this description
+#[utoipa::path(get, path = "/openapi.json", responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
+pub(super) async fn specification() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], super::openapi())
+}
+
+/// Show the dashboard
+#[utoipa::path(get, path = "/", responses((status = OK, description = "A page", body = String, content_type = "text/html")))]
+pub(super) async fn dashboard(State(app): State<App>) -> Answer<impl IntoResponse> {
+    let page = crate::dashboard::overview(&statuses(&app).await?, &app.service.store_sizes());
+    let policy =
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], page))
+}

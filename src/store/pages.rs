@@ -1,0 +1,113 @@
+//! Pages of sorted rows. A key for each counter would cap ingest at a million counters a second.
+//!
+//! A row is the length of the prefix that its key shares with the one before, the rest of the key,
+//! the value's length, and the value. A page is stored under its last key, so that one seek finds
+//! the page of any row.
+
+use super::{Changes, Cursor, Family, Result, Store, corrupt};
+
+const PAGE_BYTES: usize = 8 << 10;
+const WRITE_BYTES: usize = 1 << 20;
+
+/// Writes the pages of one run.
+pub(super) struct PageWriter<'a> {
+    changes: Changes<'a>,
+    family: Family,
+    run_prefix: Vec<u8>,
+    page: Vec<u8>,
+    last_key: Vec<u8>,
+    pub rows: u64,
+    pub bytes: u64,
+}
+
+impl<'a> PageWriter<'a> {
+    pub fn new(store: &'a Store, family: Family, run_prefix: Vec<u8>) -> Self {
+        let (page, last_key) = (Vec::new(), Vec::new());
+        Self { changes: store.changes(), family, run_prefix, page, last_key, rows: 0, bytes: 0 }
+    }
+
+    pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        let shared = self.last_key.iter().zip(key).take_while(|(a, b)| a == b).count();
+        self.page.push(shared as u8);
+        self.page.extend_from_slice(&key[shared..]);
+        postcard::to_io(value, &mut self.page).map_err(corrupt)?;
+        key.clone_into(&mut self.last_key);
+        self.rows += 1;
+        if self.page.len() >= PAGE_BYTES {
+            self.close_page();
+        }
+        if self.changes.batch.size_in_bytes() >= WRITE_BYTES {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    /// Writes what is pending. The run is no part of any table until a manifest lists it.
+    pub fn flush(&mut self) -> Result<()> {
+        self.close_page();
+        let next = self.changes.store.changes();
+        std::mem::replace(&mut self.changes, next).commit()
+    }
+
+    fn close_page(&mut self) {
+        if !self.page.is_empty() {
+            let key = [&self.run_prefix[..], &self.last_key].concat();
+            self.changes.batch.put_cf(self.changes.store.family(self.family), key, &self.page);
+            self.bytes += self.page.len() as u64;
+            self.page.clear();
+            self.last_key.clear();
+        }
+    }
+}
+
+/// Walks the rows of one run.
+pub(super) struct PageReader<'a> {
+    cursor: Cursor<'a>,
+    prefix_length: usize,
+    /// Empty once the run is exhausted.
+    key: Vec<u8>,
+    /// Where the current row's value is in the page.
+    value: std::ops::Range<usize>,
+}
+
+impl<'a> PageReader<'a> {
+    /// Starts at the first row that is not below `from`, on a cursor that has sought it.
+    pub fn new(cursor: Cursor<'a>, prefix_length: usize, from: &[u8]) -> Result<Self> {
+        let mut reader = Self { cursor, prefix_length, key: Vec::new(), value: 0..0 };
+        reader.advance()?;
+        while reader.key().is_some_and(|key| key < from) {
+            reader.advance()?;
+        }
+        Ok(reader)
+    }
+
+    pub fn key(&self) -> Option<&[u8]> {
+        (!self.key.is_empty()).then_some(&self.key)
+    }
+
+    pub fn value(&self) -> &[u8] {
+        &self.cursor.value().unwrap_or_default()[self.value.clone()]
+    }
+
+    pub fn advance(&mut self) -> Result<()> {
+        if self.cursor.value().is_some_and(|page| page.len() == self.value.end) {
+            self.cursor.next();
+            self.value = 0..0;
+        }
+        let Some((page_key, page)) = self.cursor.item() else {
+            self.key.clear();
+            return Ok(self.cursor.status()?);
+        };
+        let width = page_key.len() - self.prefix_length;
+        let row = page[self.value.end..].split_first().and_then(|(&shared, rest)| {
+            let (suffix, rest) = rest.split_at_checked(width.checked_sub(shared.into())?)?;
+            let (value, rest): (&[u8], _) = postcard::take_from_bytes(rest).ok()?;
+            Some((shared, suffix, value.len(), page.len() - rest.len()))
+        });
+        let (shared, suffix, length, end) = row.ok_or_else(|| corrupt("a page of counts"))?;
+        self.key.truncate(shared.into());
+        self.key.extend_from_slice(suffix);
+        self.value = end - length..end;
+        Ok(())
+    }
+}
