@@ -1,0 +1,5 @@
+//! Black-box tests of the real binary, through real HTTP. Each test has a server of its own.
+
+#![allow(clippy::unwrap_used)]
+
+mod harness;
