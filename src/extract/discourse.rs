@@ -3,7 +3,7 @@
 //! Both are resolved only where one reading is plain; otherwise they are left as they are.
 
 use compact_str::CompactString;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::entity::{EntityId, EntityType};
 use super::language::{Class, japanese};
@@ -35,6 +35,16 @@ fn complete_short_names(document: &mut [PhraseTree]) {
     }
     if full_names.is_empty() {
         return;
+    }
+    // "Ford was founded by Henry Ford": a sentence does not start with a name's short form.
+    for tree in &*document {
+        let mut earlier = HashSet::default();
+        for phrase in tree.phrases.iter().filter(|phrase| phrase.is_name()) {
+            if let Some(short) = short_form(phrase).filter(|short| earlier.contains(short)) {
+                full_names.remove(short);
+            }
+            earlier.insert(phrase.spelling.as_str());
+        }
     }
     for phrase in document.iter_mut().flat_map(|tree| &mut tree.phrases).filter(|p| p.is_name()) {
         if let Some(Some((name, kind))) = full_names.get(&phrase.spelling)

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::cues::Cues;
-use super::entity::EntityType;
+use super::entity::{EntityType, fold};
 use super::language::{Class, Grammar};
 use super::pattern::Voice;
 use super::phrase::{Kind, Marks, Phrase, PhraseTree, Role};
@@ -139,10 +139,20 @@ impl<'a> Graph<'a> {
         let Some(parent) = phrase.parent.filter(|_| !phrase.has(Marks::EXAMPLE)) else { return };
         let (role, negated) = (phrase.role, phrase.voice & Voice::NEGATED);
         match role {
+            // A second subject after a person is an aside that was misparsed.
+            Role::Subject
+                if !self.grammar.head_final
+                    && self.nodes[parent].subject.as_ref().is_some_and(|first| {
+                        self.phrases[first.phrase].kind == Kind::Entity(EntityType::Person)
+                    }) => {}
             Role::Subject => self.nodes[parent].subject = Some(self.as_subject(at)),
             Role::Object => self.add(parent, Argument::new(at, role, self.grammar.object_marker)),
             Role::Owner => self.add(parent, Argument::new(at, role, self.grammar.owner_marker)),
             Role::Oblique | Role::Open => self.add(parent, Argument::new(at, role, &phrase.marker)),
+            // "X has 300 members" is about the number; "X killed 3 people" is not.
+            Role::Quantity if self.is_had(parent) => {
+                self.add(parent, Argument::new(at, Role::Oblique, "numbering"))
+            }
             _ if phrase.has(Marks::CONDITION) => self.phrases[parent].marks |= Marks::HEDGED,
             _ => {}
         }
@@ -152,6 +162,14 @@ impl<'a> Graph<'a> {
         }
     }
 
+    fn is_had(&self, noun: usize) -> bool {
+        let Phrase { role, parent, .. } = self.phrases[noun];
+        let had = role == Role::Object
+            && parent.is_some_and(|verb| self.phrases[verb].is(Class::STATIVE));
+        had || role == Role::Owner
+            && parent.is_some_and(|above| self.phrases[above].role == Role::Object)
+    }
+
     /// Ties a describing noun to the name that it describes.
     fn identify(&mut self, at: usize) {
         let phrase = &self.phrases[at];
@@ -159,7 +177,28 @@ impl<'a> Graph<'a> {
         let above = &self.phrases[parent];
         let (noun, name) = match phrase.role {
             Role::Apposition if phrase.is_noun() && above.is_name() => (at, parent),
-            Role::Apposition if above.is_noun() && phrase.is_name() => (parent, at),
+            Role::Apposition
+                if above.is_noun()
+                    && (phrase.is_name()
+                        || phrase.is_value()
+                            && !above.has(Marks::PLURAL)
+                            && !above.is(Class::TITLE)) =>
+            {
+                (parent, at)
+            }
+            Role::Object | Role::Oblique
+                if phrase.is_name()
+                    && matches!(phrase.marker.as_str(), "" | "as")
+                    && above.is(Class::NAMING)
+                    && above.role == Role::Relative
+                    && self.nodes[parent].subject.is_none() =>
+            {
+                let Some(noun) = above.parent.filter(|&noun| self.phrases[noun].is_noun()) else {
+                    return;
+                };
+                self.nodes[parent].arguments.clear();
+                (noun, at)
+            }
             // "the city of Lyon", but not "Lyon is a city of France".
             Role::Owner if above.is(Class::KIND) && phrase.is_name() && phrase.marker == "of" => {
                 let described = above.is_predicate()
@@ -227,6 +266,19 @@ impl<'a> Graph<'a> {
         }
         if self.phrases[at].has(Marks::COPULAR) {
             self.orient_copula(at);
+        } else if self.phrases[at].is(Class::NAMING)
+            && self.phrases[at].voice.contains(Voice::PASSIVE)
+        {
+            // "The leader of India is called the President"
+            let name = self.argument(at, Role::Object).map(|name| name.phrase);
+            if let Some((noun, name)) =
+                self.nodes[at].subject.as_ref().map(|subject| subject.phrase).zip(name)
+                && self.phrases[noun].is_noun()
+                && self.nodes[noun].stands_for.is_none()
+                && !self.nodes[noun].arguments.is_empty()
+            {
+                self.predicate_of(noun, name, at);
+            }
         }
     }
 
@@ -271,13 +323,11 @@ impl<'a> Graph<'a> {
             (pronoun.phrase, pronoun.whole_list) = (filler.phrase, filler.whole_list);
             return;
         }
-        let Some(subject) = &node.subject else {
-            node.subject = (!self.phrases[noun].is(Class::CONTENT)).then_some(filler);
-            return;
-        };
-        let subject = subject.phrase;
+        let subject = node.subject.as_ref().map(|subject| subject.phrase);
         // "Ann, whose father is Bob"
-        if let Some(whose) = self.nodes[subject].arguments.iter_mut().find(|a| is_relative(a)) {
+        if let Some(whose) = subject
+            .and_then(|subject| self.nodes[subject].arguments.iter_mut().find(|a| is_relative(a)))
+        {
             whose.phrase = filler.phrase;
             return;
         }
@@ -286,10 +336,17 @@ impl<'a> Graph<'a> {
             && !verb.voice.contains(Voice::PASSIVE)
             && self.argument(clause, Role::Object).is_none();
         (filler.role, filler.marker) = match () {
+            () if subject.is_none() && !(open_object && verb.is(Class::GAP_WO | Class::LIGHT)) => {
+                self.nodes[clause].subject =
+                    (!self.phrases[noun].is(Class::CONTENT)).then_some(filler);
+                return;
+            }
             () if verb.is(Class::WHERE) => (Role::Oblique, "in".into()),
             () if verb.is(Class::GAP_NI) => (Role::Oblique, "に".into()),
             () if verb.is(Class::GAP_DE) => (Role::Oblique, "で".into()),
-            () if open_object && (verb.is(Class::GAP_WO) || !self.grammar.head_final) => {
+            () if open_object
+                && (verb.is(Class::GAP_WO | Class::LIGHT) || !self.grammar.head_final) =>
+            {
                 (Role::Object, self.grammar.object_marker.into())
             }
             () => return,
@@ -328,7 +385,9 @@ impl<'a> Graph<'a> {
         if self.grammar.head_final {
             // The subject is on the last verb if it is a topic, and otherwise often on the first.
             match (&self.nodes[at].subject, &self.nodes[parent].subject) {
-                (None, Some(subject)) if subject.phrase < at => {
+                (None, Some(subject))
+                    if subject.phrase < at && !self.has_other_subject(subject.phrase, at) =>
+                {
                     self.nodes[at].subject = Some(subject.clone())
                 }
                 (Some(subject), None)
@@ -367,32 +426,52 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Whether another subject stands between a subject and a verb, and is as likely the verb's.
+    fn has_other_subject(&self, subject: usize, verb: usize) -> bool {
+        self.phrases[subject + 1..verb]
+            .iter()
+            .rev()
+            .take(MAX_FAN_OUT)
+            .any(|phrase| phrase.role == Role::Subject)
+    }
+
     /// "The capital of France is Paris" says what "Paris is the capital of France" says.
     fn orient_copula(&mut self, predicate: usize) {
         let Some(subject) = self.nodes[predicate].subject.clone() else { return };
-        let has_named_argument = |noun: usize| {
-            self.nodes[noun]
-                .arguments
-                .iter()
-                .any(|a| self.phrases[self.referent(a.phrase)].is_name())
-        };
         let noun = subject.phrase;
-        let describes = self.phrases[noun].is_noun() && self.nodes[noun].stands_for.is_none();
-        let named = !self.phrases[self.referent(predicate)].is_noun();
-        let inverted = describes
-            && self.phrases[predicate].entity_type().is_some()
-            && (named || has_named_argument(noun) && !has_named_argument(predicate));
-        if inverted {
-            self.nodes[predicate].subject = None;
-            self.nodes[noun].subject = Some(self.as_subject(predicate));
-            self.nodes[noun].stated = self.nodes[predicate].stated;
-            // The subject's own turn comes later, and would call it stated again.
-            self.phrases[noun].marks.set(Marks::HEDGED, !self.nodes[predicate].stated);
-            let Phrase { voice, cues, .. } = self.phrases[predicate];
-            self.phrases[noun].voice |= voice;
-            self.phrases[noun].cues |= cues - Cues::DEFINITE - Cues::INDEFINITE;
+        // How firmly a noun is tied to something else, and so how likely it is the relation.
+        let ties = |noun: usize| {
+            let tie = |argument: &Argument| {
+                let phrase = &self.phrases[self.referent(argument.phrase)];
+                1 + usize::from(phrase.is_name()) + 2 * usize::from(!phrase.has(Marks::ATTRIBUTIVE))
+            };
+            self.nodes[noun].arguments.iter().map(tie).max().unwrap_or(0)
+        };
+        let (said, about) = (&self.phrases[self.referent(predicate)], &self.phrases[noun]);
+        let describes = self.nodes[noun].stands_for.is_none()
+            && (about.is_noun()
+                || about.kind == Kind::Entity(EntityType::Name)
+                    && ties(noun) > 2
+                    && !said.is_noun());
+        let inverted = match said.kind {
+            Kind::Entity(EntityType::Noun) => {
+                ties(noun) > ties(predicate).max(2)
+                    || about.is(Class::SOLE) && ties(noun) > 0 && ties(predicate) <= 2
+            }
+            Kind::Adjective => about.is(Class::SOLE) && ties(noun) > 0 && ties(predicate) == 0,
+            kind => matches!(kind, Kind::Entity(_)),
+        };
+        if describes && inverted {
+            for at in [noun, predicate] {
+                let phrase = &mut self.phrases[at];
+                if phrase.kind == Kind::Adjective || at == noun && phrase.is_name() {
+                    (phrase.kind, phrase.lemma) =
+                        (Kind::Entity(EntityType::Noun), fold(&phrase.spelling));
+                }
+            }
+            self.predicate_of(noun, predicate, predicate);
         } else if self.phrases[predicate].is_noun()
-            && self.phrases[self.referent(noun)].entity_type().is_some_and(EntityType::is_name)
+            && self.phrases[noun].entity_type().is_some()
             && !self.phrases[predicate].voice.contains(Voice::NEGATED)
             && self.nodes[predicate].stated
             && self.nodes[predicate].stands_for.is_none()
@@ -400,5 +479,17 @@ impl<'a> Graph<'a> {
             // "X is a novel written by Y" says that X was written by Y.
             self.nodes[predicate].stands_for = Some(subject);
         }
+    }
+
+    /// Makes the subject of `clause`, which is `noun`, a predicate of `name`.
+    fn predicate_of(&mut self, noun: usize, name: usize, clause: usize) {
+        self.nodes[clause].subject = None;
+        self.nodes[noun].subject = Some(self.as_subject(name));
+        self.nodes[noun].stated = self.nodes[clause].stated;
+        // The noun's own turn comes later, and would call it stated again.
+        self.phrases[noun].marks.set(Marks::HEDGED, !self.nodes[clause].stated);
+        let Phrase { voice, cues, .. } = self.phrases[clause];
+        self.phrases[noun].voice |= voice & Voice::NEGATED;
+        self.phrases[noun].cues |= cues - Cues::DEFINITE - Cues::INDEFINITE;
     }
 }

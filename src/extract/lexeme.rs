@@ -76,6 +76,8 @@ pub(super) struct Lexeme<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {
     lexeme: &'a Lexeme<'a>,
+    /// The tagger's, until a repair knows better.
+    pub pos: Pos,
     /// The word's classes; none in a language that has no table.
     pub class: Class,
     pub head: Option<usize>,
@@ -145,7 +147,7 @@ impl<'a> Vocabulary<'a> {
             let lexeme = &self.lexemes[token.word as usize];
             let (label, entity) = (tag(token.label).0, tag(token.name).1);
             let (class, head) = (lexeme.class, sentence.head(at));
-            Term { lexeme, class, head, label, entity, flags: token.flags }
+            Term { lexeme, pos: lexeme.pos, class, head, label, entity, flags: token.flags }
         }));
         let language = language_of(terms);
         if language == Language::Other {
@@ -184,7 +186,11 @@ impl<'a> Lexeme<'a> {
         }
         if form.contains(Form::JAPANESE) {
             form.set(Form::UNKNOWN, given_lemma.is_empty());
-            form.set(Form::KATAKANA, text.chars().all(japanese::is_katakana));
+            form.set(
+                Form::KATAKANA,
+                text.starts_with(japanese::is_katakana)
+                    && text.chars().all(|c| japanese::is_katakana(c) || c == '・'),
+            );
             // The lemmas of nouns differ between dictionaries; their spellings do not.
             if !matches!(pos, Pos::Verb | Pos::Auxiliary | Pos::Adjective) {
                 lemma = fold(text);

@@ -15,6 +15,7 @@ mod gist;
 mod graph;
 mod language;
 mod lexeme;
+mod outline;
 mod paths;
 mod pattern;
 mod phrase;
@@ -224,4 +225,10 @@ fn depths_by(count: usize, parent: impl Fn(usize) -> Option<usize>) -> Vec<u32> 
         }
     }
     depths
+}
+
+/// False only if `node` is certainly not below `ancestor`; the walk is bounded.
+fn may_descend(node: usize, ancestor: usize, parent: impl Fn(usize) -> Option<usize>) -> bool {
+    let above = std::iter::successors(Some(node), |&at| parent(at));
+    above.enumerate().any(|(steps, at)| at == ancestor || steps > 32)
 }

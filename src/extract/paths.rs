@@ -7,6 +7,7 @@ use super::cues::Cues;
 use super::entity::{EntityType, fold};
 use super::graph::{Argument, Graph};
 use super::language::{Class, Language, japanese};
+use super::outline;
 use super::pattern::{Pattern, Piece, Voice};
 use super::phrase::{Kind, Marks, Phrase, Role};
 
@@ -38,6 +39,17 @@ struct Arm<'g> {
 }
 
 impl<'g> Arm<'g> {
+    fn direct(entity: usize, marker: &'g str) -> Self {
+        Self {
+            role: Role::Oblique,
+            through: SmallVec::new(),
+            marker,
+            entity,
+            listed: None,
+            plural: false,
+        }
+    }
+
     fn first_marker(&self) -> &'g str {
         self.through.first().map_or(self.marker, |&(marker, _)| marker)
     }
@@ -49,6 +61,8 @@ pub(super) struct Paths<'g, F> {
     respectively: bool,
     pattern: &'g mut Pattern,
     emit: F,
+    /// The phrases that a path has joined, as long as the sentence is short enough to outline.
+    joined: SmallVec<[[usize; 2]; 8]>,
     budget: usize,
     dropped: u64,
 }
@@ -61,10 +75,22 @@ pub(super) fn find(
     pattern: &mut Pattern,
     emit: impl FnMut(Path<'_>),
 ) -> u64 {
-    let mut paths = Paths { graph, language, respectively, pattern, emit, budget: 0, dropped: 0 };
+    let mut paths = Paths {
+        graph,
+        language,
+        respectively,
+        pattern,
+        emit,
+        joined: SmallVec::new(),
+        budget: 0,
+        dropped: 0,
+    };
     for top in 0..graph.phrases.len() {
         paths.budget = MAX_MENTIONS;
         paths.through(top);
+    }
+    if language == Language::English {
+        paths.through_outline();
     }
     paths.dropped + graph.dropped
 }
@@ -76,7 +102,11 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
 
     fn through(&mut self, top: usize) {
         let (phrase, node) = (self.phrase(top), &self.graph.nodes[top]);
-        if !node.stated {
+        if !node.stated
+            || phrase.kind == Kind::Verb
+                && self.graph.grammar.head_final
+                && phrase.is(Class::ADJUNCT)
+        {
             return;
         }
         match phrase.kind {
@@ -91,7 +121,7 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             _ => {}
         }
         if phrase.is_name() && self.language == Language::English {
-            self.through_place(top);
+            self.through_names(top);
         }
     }
 
@@ -128,21 +158,49 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         }
     }
 
-    /// Every two cases of a Japanese verb.
+    /// The subject of a Japanese verb with each other case, and the cases that go together.
     fn through_final_verb(&mut self, top: usize) {
         let verb = self.phrase(top);
         let mut arms = self.subject_arms(top);
-        arms.extend(self.arms(top, |argument| argument.role != Role::Open));
+        arms.extend(
+            self.arms(top, |argument| !(argument.marker == "と" && verb.is(Class::SAYING))),
+        );
         arms.sort_by_key(|arm| (japanese::case_rank(arm.first_marker()), arm.first_marker()));
-        let object = self.common_object(top).filter(|_| verb.is(Class::LIGHT));
         for (at, x) in arms.iter().enumerate() {
-            for y in arms[at + 1..].iter().filter(|y| y.first_marker() != x.first_marker()) {
-                let object = object.filter(|_| x.role != Role::Object && y.role != Role::Object);
-                let plain = |arm: &Arm<'_>| arm.through.is_empty();
-                let named = |arm: &Arm<'_>| self.phrase(arm.entity).is_name();
-                let core = x.role != Role::Oblique || y.role != Role::Oblique;
-                let short = plain(x) && plain(y) || (plain(x) || plain(y)) && named(x) && named(y);
-                if short && (core || plain(x) && plain(y) && named(x) && named(y)) {
+            for y in &arms[at + 1..] {
+                let cases = [x.first_marker(), y.first_marker()];
+                let [x_kind, y_kind] = [x, y].map(|arm| self.phrase(arm.entity).entity_type());
+                let names = [x_kind, y_kind]
+                    .iter()
+                    .flatten()
+                    .all(|&kind| kind.is_name() && kind != EntityType::Group);
+                // Between names, XがYで獲得する says too little: it takes its 金メダルを.
+                let object = self
+                    .common_object(top)
+                    .filter(|_| !cases.contains(&"を") && (names || verb.is(Class::LIGHT)));
+                let words = x.through.len() + y.through.len();
+                let empty = verb.is(Class::EMPTY_VERB)
+                    && object.is_none()
+                    && !japanese::completes(&verb.lemma, cases);
+                // で has many senses. With a name that is no place, it needs the object to say which.
+                let vague = |arm: &Arm<'_>, kind| {
+                    arm.first_marker() == "で"
+                        && arm.through.is_empty()
+                        && matches!(
+                            kind,
+                            Some(
+                                EntityType::Name
+                                    | EntityType::Organization
+                                    | EntityType::Person
+                                    | EntityType::Work
+                            )
+                        )
+                };
+                let whole = object.is_some()
+                    || verb.voice.contains(Voice::PASSIVE)
+                    || verb.is(Class::GAP_DE);
+                let empty = empty || vague(x, x_kind) || vague(y, y_kind) && !whole;
+                if japanese::go_together(cases) && !empty && (words == 0 || words == 1 && names) {
                     self.emit(top, Piece::Verb(verb.voice, &verb.lemma), object, x, y);
                 }
             }
@@ -155,29 +213,34 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         let mut subjects = self.subject_arms(top);
         subjects.retain(|arm| arm.through.is_empty());
         let voice = predicate.voice & Voice::NEGATED;
-        let mut others = Vec::new();
+        let (graph, mut others) = (self.graph, Vec::new());
         if predicate.is_noun() || predicate.kind == Kind::Adjective {
-            let graph = self.graph;
             others = self.arms(top, |argument| is_own(graph, top, argument));
             others.retain(|arm| arm.through.len() <= 1);
         }
         for (x, y) in itertools::iproduct!(&subjects, &others) {
-            self.emit(top, Piece::Predicate(voice, &predicate.lemma), None, x, y);
+            let piece = if predicate.is_noun() { Piece::Predicate } else { Piece::Quality };
+            if y.through.is_empty() && describes(self.phrase(y.entity), predicate) {
+                // "X is a Y film"
+                let y = Arm { through: smallvec::smallvec![("", top)], ..y.clone() };
+                self.emit(top, Piece::Predicate(voice, ""), None, x, &y);
+            } else {
+                self.emit(top, piece(voice, &predicate.lemma), None, x, y);
+            }
         }
         let owned = others
             .iter()
             .any(|arm| arm.role == Role::Owner && !self.phrase(arm.entity).has(Marks::ATTRIBUTIVE));
-        let title = predicate.cues.contains(Cues::VERBLESS) && !others.is_empty();
-        if predicate.entity_type().is_some() && !predicate.is(Class::VAGUE) && !owned && !title {
-            let y = Arm {
-                role: Role::Object,
-                through: SmallVec::new(),
-                marker: "",
-                entity: top,
-                listed: None,
-                plural: false,
+        let quoted =
+            self.graph.grammar.head_final && predicate.kind == Kind::Entity(EntityType::Work);
+        if predicate.entity_type().is_some() && !predicate.is(Class::VAGUE) && !owned && !quoted {
+            let y = Arm::direct(top, "");
+            let defined = |x: &&Arm<'_>| {
+                let subject = &graph.phrases[x.entity];
+                subject.is_name()
+                    || !subject.cues.contains(Cues::DEFINITE) && predicate.has(Marks::COPULAR)
             };
-            for x in subjects.iter().filter(|x| self.graph.phrases[x.entity].is_name()) {
+            for x in subjects.iter().filter(defined) {
                 self.emit(top, Piece::Predicate(voice, ""), None, x, &y);
             }
         }
@@ -193,45 +256,69 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         arms.retain(|arm| arm.through.is_empty() && self.phrase(arm.entity).is_name());
         let words = noun_words(noun);
         for (x, y) in itertools::iproduct!(&arms, &arms) {
-            if x.role == Role::Owner && x.entity < top && y.entity > top {
+            let owner = self.phrase(x.entity);
+            let owns = !owner.has(Marks::ATTRIBUTIVE)
+                || matches!(owner.entity_type(), Some(EntityType::Organization))
+                || super::rules::is_country(owner);
+            let of_kind = y.role == Role::Owner && noun.is(Class::KIND);
+            if x.role == Role::Owner && x.entity < top && y.entity > top && owns && !of_kind {
                 let x = Arm { marker: "", ..x.clone() };
                 self.emit(top, Piece::Noun(&words), None, &x, y);
             }
         }
     }
 
-    /// "Lyon, France" and "the Louvre in Paris" both say "X is in Y".
-    fn through_place(&mut self, outer: usize) {
-        let place = self.phrase(outer);
-        let Some(inner) = place.parent.filter(|&inner| place.is_place() && inner < outer) else {
-            return;
+    /// Two names with no verb: "Lyon, France", "the Louvre in Paris", "Emma by Jane Austen".
+    fn through_names(&mut self, second: usize) {
+        use EntityType::{Event, Facility, Name, Organization, Person, Place, Work};
+        let other = self.phrase(second);
+        let Some(first) = other.parent.filter(|&first| first < second) else { return };
+        let thing = self.phrase(first);
+        let adjacent = first + 1 == second && !self.graph.nodes[second].listed;
+        let marker = match (thing.entity_type(), other.role, other.marker.as_str()) {
+            (Some(Facility | Place), Role::Apposition, _) if other.is_place() && adjacent => "in",
+            (Some(Facility | Place | Name | Event), Role::Oblique, marker @ ("in" | "near"))
+                if other.is_place() =>
+            {
+                marker
+            }
+            (Some(Facility | Name), Role::Oblique, marker @ ("across" | "over" | "along"))
+                if other.is_name() =>
+            {
+                marker
+            }
+            (Some(Person), Role::Oblique, "from") if other.is_place() => "from",
+            (Some(Work | Name), Role::Oblique, "by")
+                if matches!(other.entity_type(), Some(Person | Organization | Name)) =>
+            {
+                "by"
+            }
+            _ => return,
         };
-        let thing = self.phrase(inner);
-        let site = thing.kind == Kind::Entity(EntityType::Facility)
-            || thing.is_place() && !super::rules::is_country(thing);
-        let listed = self.graph.nodes[outer].listed;
-        let located = match place.role {
-            Role::Apposition => site && !listed && inner + 1 == outer,
-            Role::Oblique => site && place.marker == "in",
-            _ => false,
-        };
-        if located {
-            let arm = |entity, marker| Arm {
-                role: Role::Oblique,
-                through: SmallVec::new(),
-                marker,
-                entity,
-                listed: None,
-                plural: false,
-            };
+        if !super::rules::is_country(thing) {
             self.emit(
-                outer,
+                second,
                 Piece::Verb(Voice::empty(), "be"),
                 None,
-                &arm(inner, ""),
-                &arm(outer, "in"),
+                &Arm::direct(first, ""),
+                &Arm::direct(second, marker),
             );
         }
+    }
+
+    fn through_outline(&mut self) {
+        let Some(slots) = outline::ends(self.graph) else { return };
+        let [x, y] = slots.map(|slot| self.graph.referent(slot));
+        if x == y || self.joined.contains(&[x, y]) || self.joined.contains(&[y, x]) {
+            return;
+        }
+        self.pattern.restart(self.language);
+        outline::word(self.graph, slots, self.pattern);
+        let is_dated =
+            slots.iter().any(|&slot| self.phrase(slot).kind == Kind::Entity(EntityType::Date));
+        self.pattern.extend(is_dated.then_some(Piece::Dated));
+        let cues = self.graph.phrases.iter().map(|phrase| phrase.cues - Cues::VERBLESS).collect();
+        (self.emit)(Path { pattern: self.pattern, slots, cues });
     }
 
     fn common_object(&self, verb: usize) -> Option<&'g Argument> {
@@ -257,13 +344,11 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
     }
 
     /// An oblique is read behind the verb's object: "took part in Y", "imposed sanctions on Y".
-    /// Behind a named object it is left out, since "X defeated in Y" would say something else.
+    /// A named object is read as Z, since "X defeated in Y" would say something else.
     fn verb_arms(&mut self, verb: usize, through: &Through<'g>) -> Vec<Arm<'g>> {
         let mut arms = Vec::new();
         let object = self.graph.argument(verb, Role::Object);
-        let is_value = |object: &&Argument| {
-            self.phrase(object.phrase).entity_type().is_some_and(EntityType::is_value)
-        };
+        let is_value = |object: &&Argument| self.phrase(object.phrase).is_value();
         let object = object
             .filter(|object| !is_value(object) && self.phrase(object.phrase).kind != Kind::Other);
         for argument in &self.graph.nodes[verb].arguments {
@@ -274,6 +359,12 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 // "named Ann president of Acme" is about Ann, and "urged Ann to leave" too.
                 _ if argument.role != Role::Oblique => continue,
                 (_, Some(noun)) if through.len() < MAX_ARM_WORDS => through.push(("", noun.phrase)),
+                (Some(name), None)
+                    if through.is_empty()
+                        && !self.phrase(self.graph.referent(argument.phrase)).is_noun() =>
+                {
+                    through.push(("", self.graph.referent(name.phrase)));
+                }
                 _ => continue,
             }
             self.reach(argument, argument.role, &through, &mut arms);
@@ -298,7 +389,21 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 return;
             }
             let (phrase, node) = (self.phrase(member), &graph.nodes[member]);
-            let entity = graph.referent(member);
+            let mut entity = graph.referent(member);
+            // Where a path can go no further, "the Antares rocket" is "Antares".
+            let label = node
+                .arguments
+                .iter()
+                .map(|owner| owner.phrase)
+                .find(|&owner| is_label(self.phrase(owner)));
+            if entity == member
+                && phrase.is_noun()
+                && !phrase.has(Marks::PLURAL)
+                && !through.is_empty()
+                && !self.may_pass(phrase, through)
+            {
+                entity = label.unwrap_or(member);
+            }
             if self.may_fill(entity, marker, through) {
                 let listed = (node.listed || graph.nodes[entity].listed).then_some(place);
                 let plural = phrase.has(Marks::PLURAL | Marks::EXAMPLE);
@@ -313,12 +418,15 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 arms.extend(
                     self.verb_arms(member, &deeper).into_iter().map(|arm| Arm { role, ..arm }),
                 );
-            } else if phrase.is_noun() && !phrase.has(Marks::HEDGED) {
-                // Only an owner leads on from a subject, and only one step: "X's army attacked Y".
-                let short = role == Role::Subject || graph.grammar.head_final;
+            } else if phrase.is_noun()
+                && !phrase.has(Marks::HEDGED)
+                && self.may_pass(phrase, through)
+            {
                 let leads_on = |next: &&Argument| match next.role {
-                    Role::Owner => !short || through.is_empty(),
-                    Role::Oblique => !short,
+                    Role::Owner => true,
+                    Role::Oblique => {
+                        role != Role::Subject || matches!(next.marker.as_str(), "in" | "by" | "for")
+                    }
                     _ => false,
                 };
                 for next in node.arguments.iter().filter(leads_on) {
@@ -328,6 +436,17 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 }
             }
         }
+    }
+
+    /// A path through two nouns is mostly junk, unless the second is an office or a kind of place.
+    fn may_pass(&self, noun: &Phrase, through: &Through<'_>) -> bool {
+        if self.graph.grammar.head_final {
+            return through.is_empty() && !noun.is(Class::VAGUE);
+        }
+        let after_verb = through.iter().all(|&(_, at)| self.phrase(at).kind == Kind::Verb);
+        let in_subject =
+            through.first().is_some_and(|&(_, at)| self.phrase(at).role == Role::Subject);
+        after_verb || noun.is(Class::TITLE | Class::SOLE | Class::KIND) && !in_subject
     }
 
     /// A common noun fills a slot only close to the predicate, where it is what the clause is about.
@@ -342,10 +461,10 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 !phrase.is(Class::VAGUE)
                     && !phrase.has(Marks::ATTRIBUTIVE)
                     && through.len() <= 1
-                    && through.iter().all(behind_verb_or_object)
+                    && (through.iter().all(behind_verb_or_object) || marker == "of")
             }
             // "Republican" in "Republican senator" names nothing; a country's adjective does.
-            Kind::Entity(EntityType::Group) if phrase.has(Marks::ATTRIBUTIVE) => {
+            Kind::Entity(_) if phrase.marks.contains(Marks::ATTRIBUTIVE | Marks::ADJECTIVAL) => {
                 super::rules::is_country(phrase)
             }
             Kind::Entity(EntityType::Date) => !phrase.has(Marks::ATTRIBUTIVE) && marker != "の",
@@ -366,8 +485,17 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         let crossed = self.respectively && x.listed.zip(y.listed).is_some_and(|(a, b)| a != b);
         let values = kinds.map(|kind| kind.is_some_and(EntityType::is_value));
         let names = kinds.map(|kind| kind.is_some_and(EntityType::is_name));
-        // A number or a date is worth keeping only as a fact about something with a name.
-        if x.entity == y.entity || crossed || values[0] && !names[1] || values[1] && !names[0] {
+        // A number or a date is worth keeping only as a property, or as a fact about a name.
+        let about_name = |value: usize| {
+            names[1 - value]
+                || !matches!(predicate, Piece::Verb(..))
+                || self.phrase(top).is(Class::STATIVE)
+        };
+        if x.entity == y.entity
+            || crossed
+            || values[0] && (values[1] || !about_name(0))
+            || values[1] && !about_name(1)
+        {
             return;
         }
         if self.budget == 0 {
@@ -375,6 +503,9 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             return;
         }
         self.budget -= 1;
+        if self.graph.phrases.len() <= outline::MAX_PHRASES {
+            self.joined.push([x.entity, y.entity]);
+        }
         self.word(predicate, object, x, y);
         if kinds.contains(&Some(EntityType::Date)) {
             self.pattern.extend([Piece::Dated]);
@@ -394,6 +525,9 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                     pattern.extend([Piece::Infinitive(voice, &phrase.lemma)])
                 }
                 Kind::Verb => pattern.extend([Piece::Gerund(voice, &phrase.lemma)]),
+                _ if phrase.is_name() || phrase.kind == Kind::Pronoun => {
+                    pattern.extend([Piece::Noun("Z")])
+                }
                 _ => pattern.extend([Piece::Noun(&noun_words(phrase))]),
             }
         };
@@ -412,17 +546,36 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             pattern.extend([predicate]);
             return;
         }
-        pattern.extend([Piece::X]);
-        if !x.through.is_empty() || matches!(predicate, Piece::Noun(_)) {
-            pattern.extend([Piece::Possessive]);
+        let describes = |arm: &Arm<'_>| {
+            arm.through
+                .last()
+                .is_some_and(|&(_, noun)| describes(&phrases[arm.entity], &phrases[noun]))
+        };
+        match x.through.first() {
+            Some(&(_, noun)) if x.marker != "of" => {
+                push_word(pattern, noun);
+                pattern.extend([Piece::Marker(x.marker), Piece::X]);
+            }
+            Some(&(_, noun)) => {
+                pattern.extend(
+                    [Piece::X].into_iter().chain((!describes(x)).then_some(Piece::Possessive)),
+                );
+                push_word(pattern, noun);
+            }
+            None if matches!(predicate, Piece::Noun(_)) => {
+                pattern.extend([Piece::X, Piece::Possessive])
+            }
+            None => pattern.extend([Piece::X]),
         }
-        x.through.iter().for_each(|&(_, at)| push_word(pattern, at));
         pattern.extend([predicate]);
-        for &(marker, at) in &y.through {
-            pattern.extend([Piece::Marker(marker)]);
+        for (step, &(marker, at)) in (1..).zip(&y.through) {
+            let slot = (step == y.through.len() && describes(y)).then_some(Piece::Y);
+            pattern.extend([Piece::Marker(marker)].into_iter().chain(slot));
             push_word(pattern, at);
         }
-        pattern.extend([Piece::Marker(y.marker), Piece::Y]);
+        if !describes(y) {
+            pattern.extend([Piece::Marker(y.marker), Piece::Y]);
+        }
     }
 
     fn cues(&self, top: usize, x: &Arm<'g>, y: &Arm<'g>) -> Cues {
@@ -467,9 +620,17 @@ fn members(graph: &Graph<'_>, argument: &Argument) -> SmallVec<[usize; 4]> {
 }
 
 /// A noun on the way keeps its number: "imposed sanctions on".
-fn noun_words(phrase: &Phrase) -> CompactString {
+pub(super) fn noun_words(phrase: &Phrase) -> CompactString {
     let inflected = phrase.has(Marks::PLURAL) && phrase.spelling.is_ascii();
     if inflected { fold(&phrase.spelling) } else { phrase.lemma.clone() }
+}
+
+/// A name before a noun that may be that noun's own name.
+fn is_label(owner: &Phrase) -> bool {
+    owner.is_name()
+        && owner.has(Marks::ATTRIBUTIVE)
+        && !owner.is_place()
+        && !owner.has(Marks::ADJECTIVAL)
 }
 
 /// "The American president of Acme" is no president of America.
@@ -477,4 +638,14 @@ fn is_own(graph: &Graph<'_>, noun: usize, argument: &Argument) -> bool {
     let is_of = |other: &Argument| other.role == Role::Owner && other.phrase > noun;
     let attributive = graph.phrases[argument.phrase].has(Marks::ATTRIBUTIVE);
     argument.role != Role::Open && !(attributive && graph.nodes[noun].arguments.iter().any(is_of))
+}
+
+/// "French president" is "president of France", but a "Falcon rocket" is no rocket of Falcon.
+fn describes(name: &Phrase, noun: &Phrase) -> bool {
+    let office = noun.is(Class::TITLE | Class::SOLE | Class::KIND) && !name.has(Marks::ADJECTIVAL);
+    name.has(Marks::ATTRIBUTIVE)
+        && name.role == Role::Owner
+        && noun.is_noun()
+        && !office
+        && !super::rules::is_country(name)
 }

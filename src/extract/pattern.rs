@@ -62,8 +62,10 @@ pub enum Piece<'a> {
     Infinitive(Voice, &'a str),
     /// A verb under a preposition: "accused of *killing*".
     Gerund(Voice, &'a str),
-    /// A noun or adjective said of X, with or without a copula; empty in "X is Y".
+    /// A noun said of X, with or without a copula; empty in "X is Y".
     Predicate(Voice, &'a str),
+    /// An adjective said of X.
+    Quality(Voice, &'a str),
     /// A noun on the way to a slot.
     Noun(&'a str),
     /// A preposition or a case particle.
@@ -96,6 +98,7 @@ impl<'a> Piece<'a> {
             Self::Infinitive(voice, words) => (b'I', voice, words),
             Self::Gerund(voice, words) => (b'G', voice, words),
             Self::Predicate(voice, words) => (b'P', voice, words),
+            Self::Quality(voice, words) => (b'Q', voice, words),
             Self::Noun(words) => (b'N', plain, words),
             Self::Marker(words) => (b'M', plain, words),
             Self::Possessive => (b'S', plain, ""),
@@ -114,6 +117,7 @@ impl<'a> Piece<'a> {
             b'I' => Self::Infinitive(voice, words),
             b'G' => Self::Gerund(voice, words),
             b'P' => Self::Predicate(voice, words),
+            b'Q' => Self::Quality(voice, words),
             b'N' => Self::Noun(words),
             b'M' => Self::Marker(words),
             b'S' => Self::Possessive,
@@ -164,7 +168,10 @@ impl Pattern {
     /// The word that says most about it: "defeat" in "X was defeated by Y".
     pub fn head(&self) -> &str {
         let is_top = |piece: &Piece<'_>| {
-            matches!(piece, Piece::Verb(..) | Piece::Predicate(..) | Piece::Verbatim(_))
+            matches!(
+                piece,
+                Piece::Verb(..) | Piece::Predicate(..) | Piece::Quality(..) | Piece::Verbatim(_)
+            )
         };
         let top = self
             .pieces()
@@ -188,6 +195,11 @@ impl Pattern {
         let mut text = String::with_capacity(self.pieces.len());
         let verbatim = self.pieces().any(|piece| matches!(piece, Piece::Verbatim(_)));
         let spaced = verbatim || self.language != Language::Japanese;
+        let subject = self
+            .pieces()
+            .take_while(|piece| !matches!(piece, Piece::Verb(..)))
+            .find(|piece| matches!(piece, Piece::Noun(_)));
+        let plural = subject.is_some_and(|noun| english::is_plural(noun.words()));
         for piece in self.pieces() {
             if spaced && !text.is_empty() && !text.ends_with(' ') && piece != Piece::Possessive {
                 text.push(' ');
@@ -199,7 +211,7 @@ impl Pattern {
                 (Piece::Possessive, _) => text.push_str("'s"),
                 (Piece::Dated, Language::Japanese) => text.push_str("（日付）"),
                 (Piece::Dated, _) => text.push_str("(date)"),
-                (_, Language::English) => english::write(piece, &mut text),
+                (_, Language::English) => english::write(piece, plural, &mut text),
                 (_, Language::Japanese) => japanese::write(piece, &mut text),
                 (_, Language::Other) => write_lemmas(piece, &mut text),
             }
@@ -229,5 +241,8 @@ fn write_lemmas(piece: Piece<'_>, text: &mut String) {
     text.extend(
         notes.iter().filter(|(flag, _)| piece.voice().contains(*flag)).map(|(_, note)| *note),
     );
-    text.extend([if matches!(piece, Piece::Predicate(..)) { "= " } else { "" }, piece.words()]);
+    text.extend([
+        if matches!(piece, Piece::Predicate(..) | Piece::Quality(..)) { "= " } else { "" },
+        piece.words(),
+    ]);
 }

@@ -32,6 +32,8 @@ pub(super) enum Role {
     Owner,
     /// Another description of the same thing; a title is one.
     Apposition,
+    /// The number before a noun.
+    Quantity,
     Conjunct,
     /// A clause that describes a noun.
     Relative,
@@ -68,6 +70,10 @@ bitflags! {
         const RELATIVE = 1 << 8;
         /// One example of its parent: "rivers such as the Nile".
         const EXAMPLE = 1 << 9;
+        /// With "can".
+        const ABLE = 1 << 10;
+        /// A name that is an adjective, such as "Republican".
+        const ADJECTIVAL = 1 << 11;
     }
 }
 
@@ -107,6 +113,11 @@ impl Phrase {
 
     pub fn is_place(&self) -> bool {
         self.entity_type().is_some_and(EntityType::is_place)
+    }
+
+    /// Whether it is a date or a number.
+    pub fn is_value(&self) -> bool {
+        self.entity_type().is_some_and(EntityType::is_value)
     }
 
     /// Whether it is a common noun.

@@ -118,13 +118,12 @@ impl Rules {
             self.follow_aliases(EntityId::of(&filler.spelling), &mut filler);
         }
         let aliased = self.follow_aliases(filler.id, &mut filler);
-        let may_be_country =
-            kind != EntityType::Person && (kind.is_name() || kind == EntityType::Unknown);
+        let may_be_country = kind.is_name() || kind == EntityType::Unknown;
         let country = may_be_country.then(|| countries::find(filler.id)).flatten();
         let exempt = aliased && filler.id == id;
-        if let Some(country) =
-            country.filter(|country| !exempt && (attributive || !country.is_adjective))
-        {
+        if let Some(country) = country.filter(|country| {
+            !exempt && if country.is_adjective { attributive } else { kind != EntityType::Person }
+        }) {
             filler.id = EntityId::of(country.name);
             // A triple's own spelling is the name that its author expects back.
             if kind != EntityType::Unknown {

@@ -103,7 +103,7 @@ fn continues(terms: &[Term<'_>], at: usize) -> bool {
     particle || verbal_noun || in_name || katakana_name || title
 }
 
-/// Short quotations that no particle of quoting follows.
+/// Short quotations that are names and not speech.
 fn quoted_names(terms: &[Term<'_>]) -> Vec<Range<usize>> {
     let mut names = Vec::new();
     let mut open = None;
@@ -117,8 +117,13 @@ fn quoted_names(terms: &[Term<'_>]) -> Vec<Range<usize>> {
                     terms[at - 1].pos,
                     Pos::Verb | Pos::Auxiliary | Pos::Adposition | Pos::Adjective
                 );
+                let is_speech = terms[start..at]
+                    .iter()
+                    .take(MAX_QUOTED_TOKENS)
+                    .any(|word| matches!(word.pos, Pos::Auxiliary | Pos::Verb))
+                    && terms.get(at + 1).is_some_and(|next| next.text.starts_with('と'));
                 if (1..=MAX_QUOTED_TOKENS).contains(&(at - start))
-                    && (ends_in_noun || term.text == "』")
+                    && (ends_in_noun && !is_speech || term.text == "』")
                 {
                     names.push(start..at);
                 }

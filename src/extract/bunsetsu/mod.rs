@@ -156,9 +156,11 @@ fn find_bare_predicates(all: &mut [Bunsetsu], terms: &[Term<'_>]) {
         let above = &mut all[parent];
         let head = &mut above.nouns.head;
         let last = &terms[head.tokens.end - 1];
-        if head.is_predicate() || head.entity_type().is_none() || listing {
+        if head.is_predicate() || head.entity_type().is_none() || head.is(Class::VAGUE) || listing {
             continue;
         }
+        let describes =
+            head.is(Class::TITLE | Class::RELATIONAL) && above.nouns.apposition.is_none();
         let closes_clause = above.parent.is_none() || above.ends_in_comma;
         if above.ending == Ending::Bare
             && last.has(Form::VERBAL)
@@ -171,7 +173,8 @@ fn find_bare_predicates(all: &mut [Bunsetsu], terms: &[Term<'_>]) {
             above.ending = Ending::Continuative;
         } else if is_subject
             && closes_clause
-            && matches!(above.ending, Ending::Bare | Ending::Case("で"))
+            && (above.ending == Ending::Bare && above.parent.is_none()
+                || describes && matches!(above.ending, Ending::Bare | Ending::Case("で")))
         {
             head.marks |= Marks::COPULAR;
             above.ending = Ending::Continuative;
@@ -251,17 +254,24 @@ fn link(mut all: Vec<Bunsetsu>) -> Vec<Phrase> {
         next += 1 + usize::from(nouns.apposition.is_some());
     }
     let mut phrases = Vec::with_capacity(next);
-    for (Bunsetsu { nouns, absorbed, .. }, &place) in all.into_iter().zip(&places) {
+    // In 松井が在籍した巨人・長嶋監督 the clause has its subject, and is about the club.
+    let has_owner: Vec<bool> = all
+        .iter()
+        .map(|bunsetsu| bunsetsu.nouns.owner.is_some() && bunsetsu.nouns.apposition.is_some())
+        .collect();
+    for (at, Bunsetsu { nouns, absorbed, .. }) in all.into_iter().enumerate() {
+        let (place, about_owner) =
+            (places[at], nouns.head.role == Role::Relative && has_nominative[at]);
+        let parent = nouns
+            .head
+            .parent
+            .map(|parent| places[parent] - usize::from(about_owner && has_owner[parent]));
         let attached = |phrase: Option<Phrase>, role| {
             phrase.map(|phrase| Phrase { parent: Some(place), role, ..phrase })
         };
         let kind = if absorbed { Kind::Other } else { nouns.head.kind };
         phrases.extend(attached(nouns.owner, Role::Owner));
-        phrases.push(Phrase {
-            parent: nouns.head.parent.map(|parent| places[parent]),
-            kind,
-            ..nouns.head
-        });
+        phrases.push(Phrase { parent, kind, ..nouns.head });
         phrases.extend(attached(nouns.apposition, Role::Apposition));
     }
     phrases
@@ -288,8 +298,10 @@ fn role(
     let (kind, kind_above) = (named(&bunsetsu.nouns), named(&parent.nouns));
     let describes =
         phrase.is(Class::TITLE | Class::RELATIONAL) && bunsetsu.nouns.apposition.is_none();
+    let person = Some(EntityType::Person);
     let names_it = kind_above
-        .is_some_and(|kind| kind.is_name() && (!phrase.is(Class::TITLE) || !kind.is_place()));
+        .is_some_and(|kind| kind.is_name() && (!phrase.is(Class::TITLE) || !kind.is_place()))
+        && (kind_above == person || !bunsetsu.ends_in_comma);
     let nominal = above.kind != Kind::Verb;
     match bunsetsu.ending {
         _ if phrase.kind == Kind::Other => (Role::Loose, ""),
@@ -301,7 +313,17 @@ fn role(
         }
         Ending::Genitive if phrase.has(Marks::EXAMPLE) && above.is_noun() => (Role::Oblique, ""),
         Ending::Genitive | Ending::Bare if describes && names_it => (Role::Apposition, ""),
+        // 山田選手の打点と鈴木選手 is misparsed, and 元中日の若林監督 does not manage 中日.
+        Ending::Genitive
+            if parent.nouns.apposition.is_some()
+                && (kind == person && bunsetsu.nouns.apposition.is_some()
+                    || phrase.is_name() && phrase.cues.contains(Cues::FORMER)) =>
+        {
+            (Role::Loose, "")
+        }
         Ending::Genitive if nominal => (Role::Owner, ""),
+        // 作家で元騎手の山田
+        Ending::Case("で") if describes => (Role::Loose, ""),
         // 本田の所属するミラン
         Ending::Genitive if parent.ending == Ending::Bare && !parent_has_nominative => {
             (Role::Subject, "")

@@ -6,13 +6,14 @@ use compact_str::CompactString;
 
 use crate::extract::compounds::{Compounds, NOUN_SEPARATOR};
 use crate::extract::cues::Cues;
-use crate::extract::entity::EntityType;
-use crate::extract::language::{Class, japanese};
+use crate::extract::entity::{EntityId, EntityType};
+use crate::extract::language::{Class, countries, japanese};
 use crate::extract::lexeme::{Form, Pos, Term};
 use crate::extract::phrase::{Kind, Marks, Phrase};
 
 /// A longer run is a list or noise, and only its end is read.
 const MAX_RUN_TOKENS: usize = 24;
+const MAX_NAME_TOKENS: usize = 9;
 const DESCRIBING: Class = Class::TITLE.union(Class::RELATIONAL);
 
 /// The phrases of one run. `head` takes the run's place in the sentence.
@@ -42,9 +43,14 @@ impl Reader<'_> {
                 self.name_type(run.end - 2).is_some() || self.terms[run.end - 2].pos == Pos::Suffix;
             if last.is(Class::PLURAL) {
                 marks |= Marks::PLURAL;
-            } else if last.is(Class::HONORIFIC) && (last.text != "氏" || !self.is_clan(run.clone()))
+            } else if last.is(Class::HONORIFIC)
+                && !Class::of(&self.spell(run.end - 2..run.end)).contains(Class::GIVEN_NAME)
             {
                 honoured = true;
+            } else if run.len() > 2
+                && Class::of(&self.spell(run.end - 2..run.end)).contains(Class::HONORIFIC)
+            {
+                (honoured, run.end) = (true, run.end - 1);
             } else if !(last.is(Class::VICINITY) && after_name) {
                 break;
             }
@@ -54,11 +60,6 @@ impl Reader<'_> {
             self.read_time(&mut run).unwrap_or_else(|| self.read_entities(run, honoured));
         nouns.head.marks |= marks;
         nouns
-    }
-
-    /// 足利氏 is a family in history and Mr Ashikaga in news; either way it is not one 足利.
-    fn is_clan(&self, run: Range<usize>) -> bool {
-        run.len() == 2 && self.terms[run.start].text.chars().count() == 1
     }
 
     /// The kind of name that a token is part of, by its tag or by the parser's entities.
@@ -75,22 +76,39 @@ impl Reader<'_> {
     fn read_time(&self, run: &mut Range<usize>) -> Option<Nouns> {
         let terms = &self.terms[run.clone()];
         let is_number = |term: &Term<'_>| term.pos == Pos::Number;
+        // 第23代総裁 is a 総裁.
+        if let [first, number, last, _, ..] = terms
+            && (first.text, last.text) == ("第", "代")
+            && is_number(number)
+        {
+            run.start += 3;
+            return None;
+        }
         let is_time =
             |term: &Term<'_>| term.is(Class::TIME | Class::CALENDAR) || term.text == "元年";
+        // 康保4年 and 江戸時代 are dates, whatever their first words are taken for.
+        let era =
+            terms.iter().take(3).position(|term| is_number(term) || term.text == "元年").filter(
+                |&at| {
+                    self.spell(run.start..run.start + at).chars().count() == 2
+                        && terms[at..].iter().take(3).any(|term| term.text.ends_with('年'))
+                },
+            );
+        if era.is_some() && terms.last().is_some_and(is_time)
+            || terms.len() > 1 && terms.last().is_some_and(|last| last.text == "時代")
+        {
+            return Some(Nouns {
+                head: self.phrase(run.clone(), Kind::Entity(EntityType::Date)),
+                ..Nouns::default()
+            });
+        }
         let in_date = |(at, term): &(usize, &Term<'_>)| {
-            let counted = terms
-                .get(at + 1)
-                .is_some_and(|next| is_number(next) || is_time(next) || next.text == "元");
-            let after_number = *at > 0 && (is_number(&terms[at - 1]) || terms[at - 1].text == "元");
+            let counted = terms.get(at + 1).is_some_and(|next| is_number(next) || is_time(next));
+            let after_number = *at > 0 && is_number(&terms[at - 1]);
             term.is(Class::TIME)
                 || is_number(term)
                 || is_time(term) && after_number
-                || counted
-                    && (term.is(Class::ERA)
-                        || term.text == "元"
-                        || *at == 0
-                            && term.pos == Pos::Proper
-                            && terms.get(2).is_some_and(|t| t.text == "年"))
+                || counted && term.is(Class::ERA)
         };
         let length = terms.iter().enumerate().take_while(in_date).count();
         let length = terms[..length].iter().rposition(is_time).map_or(0, |last| last + 1);
@@ -104,8 +122,19 @@ impl Reader<'_> {
             if has_year && whole { Kind::Entity(EntityType::Date) } else { Kind::Other }
         } else if counts && !rest_is_name {
             Kind::Other
+        } else if terms.len() > 1
+            && terms.last().is_some_and(|last| last.is(Class::VAGUE) && last.text != "方")
+            && rest_is_name
+        {
+            // 大学卒業後 and 大阪－京都間 are a time and a span, though they hold names.
+            Kind::Other
         } else {
-            run.start += length;
+            // The 朝 of 朝青龍 is no morning.
+            run.start += if terms[..length].iter().map(|term| term.text.len()).sum::<usize>() > 3 {
+                length
+            } else {
+                0
+            };
             return None;
         };
         Some(Nouns { head: self.phrase(run.clone(), kind), ..Nouns::default() })
@@ -119,7 +148,13 @@ impl Reader<'_> {
         let first_name = run.clone().find(|&at| self.name_type(at).is_some());
         let described = (run.start + 1..run.end).rev().find_map(|start| {
             let end = start - usize::from(self.terms[start - 1].text == "・");
-            let named = self.name_type(start).is_some() || self.terms[start].has(Form::KATAKANA);
+            let name = self
+                .name_type(start)
+                .or(self.terms[start].has(Form::KATAKANA).then_some(EntityType::Name));
+            // The 妻 of 妻女山 is no wife.
+            let named = name.is_some_and(|kind| {
+                kind == EntityType::Person || self.spell(run.start..start).chars().count() > 1
+            });
             self.title_at_end(run.start..end).filter(|_| named).map(|title| (title, start))
         });
         if let Some((title, start)) = described {
@@ -128,11 +163,32 @@ impl Reader<'_> {
                 Some(self.name(start..run.end, honoured || nouns.head.is(Class::TITLE)));
             return nouns;
         }
+        // 文具メーカー・山田鉛筆
+        let is_plain_noun =
+            |at: usize| self.name_type(at).is_none() && self.terms[at].pos != Pos::Number;
+        let dot =
+            (run.start + 1..run.end - 1).find(|&at| self.terms[at].text == "・").filter(|&dot| {
+                let worded = (run.start..dot).any(|at| {
+                    is_plain_noun(at)
+                        && self.terms[at].text.chars().count() > 1
+                        && !self.terms[at].has(Form::KATAKANA)
+                });
+                let place = self.name_type(run.start).is_some()
+                    && (self.terms[dot - 1].is(Class::INSTITUTION) || dot == run.start + 2);
+                worded
+                    && !place
+                    && is_plain_noun(dot - 1)
+                    && (honoured || (dot + 1..run.end).any(|at| !is_plain_noun(at)))
+            });
+        if let Some(dot) = dot {
+            return Nouns { head: self.name(dot + 1..run.end, honoured), ..Nouns::default() };
+        }
         if first_name.is_some() || honoured && self.terms[run.start].has(Form::KATAKANA) {
             let prefix = self.terms[run.start].is(Class::HONORIFIC | Class::FORMER)
                 && self.name_type(run.start).is_none();
-            let head =
+            let mut head =
                 self.name(run.start + usize::from(prefix && run.len() > 1)..run.end, honoured);
+            head.cues.set(Cues::FORMER, prefix);
             return Nouns { counted: head.spelling.clone(), head, ..Nouns::default() };
         }
         self.read_common(run)
@@ -205,7 +261,16 @@ impl Reader<'_> {
             person.spelling.pop();
             head.cues |= Cues::FORMER;
         }
-        let owner = owner.or_else(|| owner_in(leading)).map(|owner| self.name(owner, false));
+        let mut owner = owner.or_else(|| owner_in(leading)).map(|owner| self.name(owner, false));
+        // 岩手県知事 is the 知事 of 岩手県, and 長崎市長 the 市長 of 長崎市.
+        let (unit, office) = head.lemma.split_at(head.lemma.ceil_char_boundary(1));
+        if let Some(owner) =
+            owner.as_mut().filter(|owner| owner.is_place() && !owner.spelling.ends_with(unit))
+            && Class::of(unit).contains(Class::PREFECTURE)
+        {
+            owner.full_name = Some(compact_str::format_compact!("{}{unit}", owner.spelling));
+            head.lemma = if office == "長" { head.lemma.clone() } else { office.into() };
+        }
         Nouns { head, apposition, owner, counted: CompactString::default() }
     }
 
@@ -219,13 +284,6 @@ impl Reader<'_> {
         let is_person = |at: usize| {
             self.name_type(at) == Some(EntityType::Person) && !self.terms[at].is(Class::TENURE)
         };
-        let stray = |at: usize| {
-            let term = &self.terms[at];
-            term.text.chars().count() == 1
-                && matches!(term.pos, Pos::Noun | Pos::Suffix)
-                && !term.is(Class::TENURE | Class::INSTITUTION)
-                && term.text != "副"
-        };
         let seed = words.clone().find(|&at| is_person(at)).or_else(|| {
             let length = words.clone().take_while(|&at| foreign(at)).count();
             let kinds = || (words.start..words.start + length).map(|at| self.name_type(at));
@@ -238,10 +296,46 @@ impl Reader<'_> {
                     && length < 3;
             (length > 0 && !institution && !known_noun && !continued).then_some(words.start)
         })?;
-        let start =
-            seed - (words.start..seed).rev().take_while(|&at| foreign(at) && foreign(seed)).count();
+        // A name in kanji is short, and dictionaries cut an unknown one into any small words.
+        let letters = |tokens: Range<usize>| {
+            self.terms[tokens].iter().map(|term| term.text.chars().count()).sum::<usize>()
+        };
+        let fragment =
+            |at: usize| {
+                let term = &self.terms[at];
+                let odd = letters(at..at + 1) == 1 && !term.is(Class::TENURE) && term.text != "副"
+                    || term.pos == Pos::Proper;
+                odd && letters(at..at + 1) <= 2
+                    && letters(seed.min(at)..seed.max(at) + 1) <= 5
+                    && !term.is(Class::PREFECTURE)
+                    && !self.terms.get(at + 1).is_some_and(|next| {
+                        next.is(Class::PREFECTURE) || next.text.ends_with("知事")
+                    })
+                    && term.name.is_none_or(|kind| {
+                        kind == EntityType::Person
+                            || term.pos == Pos::Proper
+                                && countries::find(EntityId::of(term.text)).is_none()
+                                && letters(seed..at.max(seed)) <= 3
+                                && (at > seed
+                                    || at + 1 == seed
+                                        && !self.terms.get(seed + 1).is_some_and(|next| {
+                                            next.name == Some(EntityType::Person)
+                                        }))
+                    })
+            };
+        let start = seed
+            - (words.start..seed)
+                .rev()
+                .take_while(|&at| {
+                    if foreign(seed) {
+                        foreign(at)
+                    } else {
+                        fragment(at) && self.terms[at].pos != Pos::Punctuation
+                    }
+                })
+                .count();
         let continues =
-            |&at: &usize| is_person(at) || if foreign(seed) { foreign(at) } else { stray(at) };
+            |&at: &usize| is_person(at) || if foreign(seed) { foreign(at) } else { fragment(at) };
         let mut end = seed + 1 + (seed + 1..words.end).take_while(continues).count();
         end -= usize::from(end > seed + 1 && self.terms[end - 1].pos == Pos::Punctuation);
         // 松下電器社長 has no person in it.
@@ -254,13 +348,25 @@ impl Reader<'_> {
         let last = &self.terms[tokens.end - 1];
         let kind = match tokens.clone().rev().find_map(|at| self.name_type(at)) {
             _ if is_person => EntityType::Person,
+            // 日本馬制覇 and 人民党支持者 hold a name, and are none.
+            _ if tokens.len() > MAX_NAME_TOKENS
+                || tokens.len() > 2
+                    && self.name_type(tokens.end - 1).is_none()
+                    && (last.has(Form::VERBAL) && !last.is(Class::INSTITUTION)
+                        || last.text == "者") =>
+            {
+                EntityType::Noun
+            }
+            _ if tokens.len() == 2 && matches!(last.text, "語" | "人") => EntityType::Group,
             Some(kind) if self.name_type(tokens.end - 1).is_some() => kind,
             Some(kind) if last.pos == Pos::Suffix || last.text.chars().count() == 1 => kind,
             _ if last.is(Class::INSTITUTION) => EntityType::Organization,
             _ => EntityType::Name,
         };
         let mut phrase = self.phrase(tokens.clone(), Kind::Entity(kind));
-        (phrase.lemma, phrase.class) = (self.terms[tokens.start].text.into(), Class::empty());
+        if kind != EntityType::Noun {
+            (phrase.lemma, phrase.class) = (self.terms[tokens.start].text.into(), Class::empty());
+        }
         phrase
     }
 

@@ -75,7 +75,8 @@ pub fn of_noun(words: &[Term<'_>], phrase: &mut Phrase) -> Ending {
 /// Reads the inflection of a predicate, from its last content word on.
 pub fn of_predicate(words: &[Term<'_>], phrase: &mut Phrase) -> Ending {
     let mut after_te = false;
-    for word in words {
+    // The される of 壊したとされる says who reports it, and is no passive of 壊す.
+    for word in words.iter().take_while(|word| word.text != "と" || word.pos != Pos::Adposition) {
         let inflects = matches!(word.pos, Pos::Auxiliary | Pos::Adjective | Pos::Verb);
         let class = word.class | Class::of(word.text) & (Class::CONDITION | Class::HEDGE);
         let is = |wanted| class.intersects(wanted);

@@ -2,6 +2,7 @@
 
 mod labels;
 mod names;
+mod repair;
 mod reshape;
 mod units;
 
@@ -10,7 +11,7 @@ use compact_str::CompactString;
 pub(super) use labels::Label;
 
 use super::cues::Cues;
-use super::entity::{EntityId, EntityType};
+use super::entity::{EntityId, EntityType, fold};
 use super::language::{Class, Language, countries};
 use super::lexeme::{Form, Pos, Term};
 use super::pattern::Voice;
@@ -24,10 +25,20 @@ fn is_country_adjective(spelling: &str) -> bool {
         && countries::find(EntityId::of(spelling)).is_some_and(|country| country.is_adjective)
 }
 
+fn is_country(words: &[Term<'_>]) -> bool {
+    countries::find(EntityId::of(&words.iter().map(|word| word.text).collect::<CompactString>()))
+        .is_some()
+}
+
 pub(super) fn phrases(terms: &mut [Term<'_>], language: Language) -> PhraseTree {
+    let names = names::find(terms, language);
+    repair::collapse(terms, &names);
+    if language == Language::English {
+        repair::restore_verb(terms, &names);
+    }
     reshape::reshape(terms);
     let depths = super::depths(terms);
-    let units = units::find(terms, language);
+    let units = units::find(terms, names);
     let mut owners = vec![None; terms.len()];
     for (index, unit) in units.iter().enumerate() {
         owners[unit.tokens.clone()].fill(Some(index));
@@ -36,7 +47,7 @@ pub(super) fn phrases(terms: &mut [Term<'_>], language: Language) -> PhraseTree 
         .iter()
         .map(|unit| unit.tokens.clone().rev().min_by_key(|&at| depths[at]).unwrap_or_default())
         .collect();
-    let mut builder = Builder { terms, owners, phrases: Vec::with_capacity(units.len()) };
+    let mut builder = Builder { terms, language, owners, phrases: Vec::with_capacity(units.len()) };
     builder.phrases.extend(units.iter().map(|unit| units::phrase(terms, unit)));
     builder.read_function_words();
     for (index, &head) in heads.iter().enumerate() {
@@ -44,6 +55,7 @@ pub(super) fn phrases(terms: &mut [Term<'_>], language: Language) -> PhraseTree 
     }
     builder.read_verb_forms();
     builder.attach_titles();
+    builder.head_pairs_by_first();
     let is_time = |term: &Term<'_>| term.is(Class::TIME) || term.entity == Some(EntityType::Date);
     let dated = builder.phrases.iter().any(|phrase| phrase.kind == Kind::Entity(EntityType::Date));
     PhraseTree {
@@ -56,6 +68,7 @@ pub(super) fn phrases(terms: &mut [Term<'_>], language: Language) -> PhraseTree 
 
 struct Builder<'a> {
     terms: &'a [Term<'a>],
+    language: Language,
     /// The phrase that each token is content of.
     owners: Vec<Option<usize>>,
     phrases: Vec<Phrase>,
@@ -101,6 +114,8 @@ impl Builder<'_> {
         let (phrase, above) = (&self.phrases[index], &self.phrases[parent]);
         let mut role =
             role(self.terms[head].label, phrase, above, phrase.tokens.start < above.tokens.start);
+        let (english, under_adjective) =
+            (self.language == Language::English, above.kind == Kind::Adjective);
         let phrase = &mut self.phrases[index];
         match passed.map(|at| &self.terms[at]) {
             // "north of Paris"
@@ -127,6 +142,18 @@ impl Builder<'_> {
         {
             phrase.marks |= Marks::EXAMPLE;
         }
+        match (phrase.kind, phrase.marker.as_str()) {
+            _ if role != Role::Oblique => {}
+            // The preposition only follows the date's precision.
+            (Kind::Entity(EntityType::Date), "" | "on" | "during") if english => {
+                phrase.marker = "in".into()
+            }
+            (Kind::Entity(EntityType::Number), "") if english && under_adjective => {
+                phrase.marker = "measuring".into()
+            }
+            (_, "") => role = Role::Loose,
+            _ => {}
+        }
         phrase.attach(parent, role);
         if self.terms[head].label == Label::PassiveSubject {
             self.phrases[parent].voice |= Voice::PASSIVE;
@@ -143,8 +170,11 @@ impl Builder<'_> {
                 has_subject[parent] |= phrase.role == Role::Subject;
             }
         }
-        for (at, verb) in self.phrases.iter_mut().enumerate().filter(|(_, p)| p.kind == Kind::Verb)
-        {
+        for (at, verb) in self.phrases.iter_mut().enumerate() {
+            // "can be found in" describes a thing as it is; "can buy" is only a possibility.
+            if verb.has(Marks::ABLE) && !verb.voice.contains(Voice::PASSIVE) {
+                verb.marks |= Marks::HEDGED;
+            }
             if verb.has(Marks::FINITE) {
                 verb.marks -= Marks::PARTICIPLE;
             } else if verb.has(Marks::PARTICIPLE) {
@@ -183,12 +213,17 @@ impl Builder<'_> {
             }
             let titled = left.is(Class::TITLE) && right.kind == Kind::Entity(EntityType::Person);
             let modifies = matches!(left.role, Role::Owner | Role::Apposition | Role::Loose);
-            if right.parent == Some(noun) {
-                if matches!(right.role, Role::Owner | Role::Loose) {
+            if right.role == Role::Loose
+                && !super::may_descend(noun, name, |at| self.phrases[at].parent)
+            {
+                self.phrases[name].attach(noun, Role::Apposition);
+            } else if right.parent == Some(noun) {
+                if right.role == Role::Owner {
                     self.phrases[name].role = Role::Apposition;
                 }
             } else if modifies
-                && (left.parent == Some(name) || titled && !self.may_descend(name, noun))
+                && (left.parent == Some(name)
+                    || titled && !super::may_descend(name, noun, |at| self.phrases[at].parent))
             {
                 self.phrases[noun].attach(name, Role::Apposition);
             } else {
@@ -203,10 +238,43 @@ impl Builder<'_> {
         }
     }
 
-    /// False only if `phrase` is certainly not below `ancestor`.
-    fn may_descend(&self, phrase: usize, ancestor: usize) -> bool {
-        let above = std::iter::successors(Some(phrase), |&at| self.phrases[at].parent);
-        above.enumerate().any(|(steps, at)| at == ancestor || steps > 4 * MAX_CLIMB)
+    /// "Auburn, Alabama has…" and "the Olympic Stadium (Athens) is…" are about the first name,
+    /// though parsers often make the second the head, or the two a list.
+    fn head_pairs_by_first(&mut self) {
+        for second in 1..self.phrases.len() {
+            let (first, left, right) =
+                (second - 1, &self.phrases[second - 1], &self.phrases[second]);
+            let [mark] = &self.terms[left.tokens.end..right.tokens.start] else { continue };
+            let places = mark.text == "," && left.is_place() && right.is_place();
+            let list_goes_on = self.terms[right.tokens.end..]
+                .iter()
+                .take(2)
+                .any(|term| term.label == Label::Coordinator)
+                || self
+                    .phrases
+                    .get(second + 1)
+                    .is_some_and(|next| next.role == Role::Conjunct && !next.is_predicate());
+            let below = left.parent == Some(second)
+                || left.parent == right.parent && left.role == Role::Loose;
+            if places
+                && right.role == Role::Conjunct
+                && left.role != Role::Conjunct
+                && !list_goes_on
+            {
+                self.phrases[second].role = Role::Apposition;
+            } else if (places || mark.text == "(")
+                && below
+                && matches!(left.role, Role::Owner | Role::Loose)
+                && left.is_name()
+            {
+                let (parent, role, marker) = (right.parent, right.role, right.marker.clone());
+                self.phrases[second]
+                    .attach(first, if places { Role::Apposition } else { Role::Loose });
+                let left = &mut self.phrases[first];
+                (left.parent, left.role, left.marker) = (parent, role, marker);
+                left.marks -= Marks::ATTRIBUTIVE;
+            }
+        }
     }
 }
 
@@ -216,7 +284,9 @@ fn mark(phrase: &mut Phrase, term: &Term<'_>, at: usize, before_only: bool) {
     if negates && !before_only && term.label != Label::Case {
         phrase.voice |= Voice::NEGATED;
     }
-    if term.is(Class::HEDGE) || term.has(Form::UNREAL) || term.text == "?" {
+    if term.lemma == "can" {
+        phrase.marks |= Marks::ABLE;
+    } else if term.is(Class::HEDGE) || term.has(Form::UNREAL) || term.text == "?" {
         phrase.marks |= Marks::HEDGED;
     }
     if term.is(Class::CONDITION) {
@@ -224,7 +294,11 @@ fn mark(phrase: &mut Phrase, term: &Term<'_>, at: usize, before_only: bool) {
     }
     phrase.cues |= Cues::of_class(term.class);
     let add_word = |words: &mut CompactString| {
-        words.extend([if words.is_empty() { "" } else { " " }, &term.lemma])
+        {
+            // The lemma of "according" is "accord".
+            let word = if term.pos == Pos::Verb { fold(term.text) } else { term.lemma.clone() };
+            words.extend([if words.is_empty() { "" } else { " " }, &word]);
+        }
     };
     match term.label {
         Label::Auxiliary | Label::Subordinator if term.lemma == "to" => {
@@ -255,7 +329,7 @@ fn mark(phrase: &mut Phrase, term: &Term<'_>, at: usize, before_only: bool) {
             if term.label == Label::Copula {
                 phrase.marks |= Marks::COPULAR;
             }
-            if term.lemma == "have" {
+            if matches!(term.lemma.as_str(), "have" | "having") {
                 phrase.cues |= Cues::PERFECT;
                 phrase.marks -= Marks::PARTICIPLE;
             }
@@ -272,6 +346,7 @@ fn role(label: Label, phrase: &Phrase, parent: &Phrase, precedes: bool) -> Role 
     let under_noun = matches!(parent.kind, Kind::Entity(_));
     let first_marker = Class::of(phrase.marker.split(' ').next().unwrap_or_default());
     let is_gerund = phrase.kind == Kind::Verb && !phrase.has(Marks::FINITE | Marks::INFINITIVE);
+    let is_value = phrase.is_value();
     match label {
         Label::Conjunct => Role::Conjunct,
         Label::Complement => Role::Complement,
@@ -280,10 +355,10 @@ fn role(label: Label, phrase: &Phrase, parent: &Phrase, precedes: bool) -> Role 
         Label::Oblique | Label::AdverbialClause | Label::NounClause
             if is_gerund && !phrase.marker.is_empty() =>
         {
-            if first_marker.contains(Class::ADJUNCT) || phrase.marker == "by" {
-                Role::Clause
-            } else {
-                Role::Open
+            match phrase.marker.as_str() {
+                "with" => Role::Loose,
+                marker if marker == "by" || first_marker.contains(Class::ADJUNCT) => Role::Clause,
+                _ => Role::Open,
             }
         }
         Label::NounClause if phrase.has(Marks::INFINITIVE) => Role::Open,
@@ -305,10 +380,18 @@ fn role(label: Label, phrase: &Phrase, parent: &Phrase, precedes: bool) -> Role 
         {
             Role::Owner
         }
-        Label::Oblique if !phrase.marker.is_empty() && !first_marker.contains(Class::ADJUNCT) => {
+        Label::Oblique
+            if first_marker.contains(Class::TEMPORAL) && (phrase.is_name() || is_value) =>
+        {
             Role::Oblique
         }
+        Label::Oblique if first_marker.contains(Class::ADJUNCT) => Role::Loose,
+        Label::Oblique if !phrase.marker.is_empty() || is_value && !under_noun => Role::Oblique,
+        Label::Numeral | Label::Oblique if parent.is_noun() && !precedes => Role::Apposition,
         Label::Compound | Label::Adjectival if under_noun => Role::Owner,
+        Label::Numeral if parent.is_noun() && phrase.kind == Kind::Entity(EntityType::Number) => {
+            Role::Quantity
+        }
         _ => Role::Loose,
     }
 }

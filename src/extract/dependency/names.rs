@@ -49,7 +49,7 @@ pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
         let kind = match parts[start] {
             Part::Nothing => None,
             Part::Title => Some(EntityType::Noun),
-            Part::Tagged { kind, .. } => Some(kind),
+            Part::Tagged { kind, .. } => checked(&terms[start..end], kind),
             Part::Proper => Some(EntityType::Name),
         };
         if let Some((kind, tokens)) = kind.zip(trim(terms, start..end)) {
@@ -63,7 +63,11 @@ pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
         }
         start = end;
     }
-    units.iter_mut().for_each(|unit| extend(terms, &parts, unit));
+    for unit in &mut units {
+        extend(terms, &parts, unit);
+        add_measure(terms, unit);
+    }
+    units.dedup_by(|next, kept| next.tokens.start < kept.tokens.end);
     units
 }
 
@@ -74,16 +78,49 @@ fn part_of(terms: &[Term<'_>], at: usize, language: Language) -> Part {
         && at > 0
         && term.has(Form::CAPITALISED)
         && terms[at - 1].pos != Pos::Punctuation
-        && matches!(term.pos, Pos::Noun | Pos::Adjective);
+        && matches!(term.pos, Pos::Noun | Pos::Adjective | Pos::Other);
     match term.entity {
         _ if term.is(Class::HONORIFIC) && term.has(Form::CAPITALISED) => Part::Nothing,
         Some(kind) => Part::Tagged { kind, first: term.flags.contains(TokenFlags::STARTS_NAME) },
-        None if term.is(Class::TIME) => Part::Nothing,
+        None if term.is(Class::NAME_PARTICLE) && !term.has(Form::CAPITALISED) => Part::Nothing,
+        None if term.is(Class::TIME) || term.is(Class::FORMER) && term.pos != Pos::Proper => {
+            Part::Nothing
+        }
+        None if term.pos == Pos::Number && term.text.starts_with(|c: char| c.is_ascii_digit()) => {
+            Part::Tagged { kind: EntityType::Number, first: true }
+        }
         None if term.pos == Pos::Adjective && super::is_country_adjective(term.text) => {
             Part::Tagged { kind: EntityType::Group, first: true }
         }
+        None if term.is(Class::SOLE)
+            && !term.is(Class::TITLE)
+            && terms.get(at + 1).is_some_and(|next| next.lemma == "of") =>
+        {
+            Part::Nothing
+        }
         None if term.pos == Pos::Proper || capitalised => Part::Proper,
         None => Part::Nothing,
+    }
+}
+
+/// A supposed date or amount may be a name, as "200 Public Square" is, or a mere noun.
+fn checked(words: &[Term<'_>], kind: EntityType) -> Option<EntityType> {
+    let is_name = |word: &Term<'_>| {
+        word.pos == Pos::Proper
+            && word.text.len() > 3
+            && !word.is(Class::TIME | Class::MEASURE | Class::PARTITIVE)
+    };
+    match words {
+        _ if !kind.is_value() => Some(kind),
+        [word] if word.pos == Pos::Noun && word.label == Label::Subject => None,
+        _ if words.iter().any(is_name) => Some(EntityType::Name),
+        _ if words
+            .iter()
+            .all(|word| word.pos == Pos::Noun && !word.is(Class::TIME | Class::VAGUE)) =>
+        {
+            None
+        }
+        _ => Some(kind),
     }
 }
 
@@ -129,7 +166,7 @@ fn mark_titles(terms: &[Term<'_>], parts: &mut [Part]) {
             {
                 false
             }
-            Part::Proper => leads || in_name(at + 1),
+            Part::Proper => (leads || in_name(at + 1)) && !is(at + 1, Class::INSTITUTION),
             Part::Tagged { kind: EntityType::Person, first } => {
                 first && continued || leads && !first && continued
             }
@@ -151,6 +188,12 @@ fn mark_titles(terms: &[Term<'_>], parts: &mut [Part]) {
         let mut end = at + 1;
         if terms.get(end).is_some_and(|term| term.lemma == "of") && is(end + 1, Class::PORTFOLIO) {
             end += 2;
+        } else if end + 3 < terms.len()
+            && is_hyphen(end)
+            && terms[end + 1].lemma == "of"
+            && is(end + 3, Class::PORTFOLIO)
+        {
+            end += 4;
         } else if end + 1 < terms.len()
             && is_hyphen(end)
             && is(end + 1, Class::QUALIFIER | Class::INCOMING)
@@ -186,17 +229,64 @@ fn trim(terms: &[Term<'_>], mut tokens: Range<usize>) -> Option<Range<usize>> {
         tokens.start += 1;
     }
     while !tokens.is_empty()
-        && (is_padding(tokens.end - 1) || terms[tokens.end - 1].label == Label::Case)
+        && (is_padding(tokens.end - 1)
+            || terms[tokens.end - 1].label == Label::Case
+            || tokens.len() > 1 && is_score(&terms[tokens.end - 1]))
     {
         tokens.end -= 1;
     }
+    let bracket = |text| tokens.clone().find(|&at| terms[at].text == text);
+    if let (Some(open), None) = (bracket("("), bracket(")")) {
+        tokens.end = open;
+    }
     (!tokens.is_empty()).then_some(tokens)
+}
+
+/// "2–1", which parsers take for part of the loser's name.
+fn is_score(term: &Term<'_>) -> bool {
+    term.pos == Pos::Number
+        && term.text.contains(['–', '-'])
+        && term.text.split(['–', '-']).all(|side| side.chars().count() < 4)
 }
 
 /// The type of the one name that two units are, if they are.
 fn joined(terms: &[Term<'_>], left: &Unit, right: &Unit) -> Option<EntityType> {
     use EntityType::{Name, Organization, Person};
     let (Kind::Entity(first), Kind::Entity(second)) = (left.kind, right.kind) else { return None };
+    let adjacent = left.tokens.end == right.tokens.start;
+    // "Apollo 12", "Alfa Romeo 164"
+    let numbers = |at: usize| {
+        terms[at].label == Label::Numeral
+            && terms[at].head.is_some_and(|head| left.tokens.contains(&head))
+    };
+    if first.is_name()
+        && second.is_value()
+        && adjacent
+        && right.tokens.len() == 1
+        && numbers(right.tokens.start)
+        && !is_score(&terms[right.tokens.start])
+    {
+        return Some(first);
+    }
+    // "2012-12-27", "0-439-17685-9"
+    let hyphenated = matches!(&terms[left.tokens.end..right.tokens.start], [mark] if mark.text == "-" && mark.glued());
+    if first.is_value() && second.is_value() && hyphenated {
+        return Some(first);
+    }
+    // "101 Helena"
+    let heads_subject = |at: usize| {
+        terms[at]
+            .head
+            .is_some_and(|head| right.tokens.contains(&head) && !terms[head].has(Form::PLURAL))
+    };
+    if first.is_value()
+        && left.tokens.len() == 1
+        && second.is_name()
+        && adjacent
+        && heads_subject(left.tokens.end - 1)
+    {
+        return Some(if terms[right.tokens.start].is(Class::MEASURE) { first } else { second });
+    }
     if !first.is_name() || !second.is_name() {
         return None;
     }
@@ -210,28 +300,41 @@ fn joined(terms: &[Term<'_>], left: &Unit, right: &Unit) -> Option<EntityType> {
         [] => {
             let modifier = matches!(terms[last].label, Label::Compound | Label::Adjectival);
             let flat = terms[right.tokens.start].label == Label::Compound;
-            (untagged || first == second) && (modifier && within(last) || flat && one_phrase)
+            let country = left.tokens.len() <= 2 && super::is_country(&terms[left.tokens.clone()]);
+            let owned = country && !untagged && second != Organization
+                || second == Person
+                    && !untagged
+                    && first != Person
+                    && (left.tokens.len() > 1 || right.tokens.len() > 1)
+                || first == EntityType::Group && second == Person;
+            !owned
+                && (modifier
+                    && (within(last) || terms[last].head == terms[right.tokens.end - 1].head)
+                    || flat && one_phrase)
         }
         [hyphen] if hyphen.text == "-" => hyphen.glued() && terms[last].glued() && untagged,
         [word] if word.lemma == "of" => terms[last].is(Class::INSTITUTION) && one_phrase,
         [word] if word.text == "&" => untagged,
+        [comma] if comma.text == "," => {
+            right.tokens.len() == 1 && terms[right.tokens.start].is(Class::NAME_SUFFIX)
+        }
+        [word] if word.is(Class::NAME_PARTICLE) && word.lemma != "do" => true,
         _ => false,
     };
     fits.then_some(match (first, second) {
         (Name, kind) | (kind @ (Person | Organization), Name) if !kind.is_place() => kind,
-        (Name, kind) if left.tokens.end == right.tokens.start => kind,
+        (_, kind) if adjacent && kind != Name => kind,
         _ if first == second => first,
         _ => Name,
     })
 }
 
-/// Adds the number of "Apollo 12" and the noun of "Helmand province".
+/// Adds the noun of "Helmand province".
 fn extend(terms: &[Term<'_>], parts: &[Part], unit: &mut Unit) {
     let end = unit.tokens.end;
     let (Kind::Entity(kind), Some(next)) = (unit.kind, terms.get(end)) else { return };
     let free = parts[end] == Part::Nothing;
-    let numbered =
-        next.label == Label::Numeral && next.head.is_some_and(|h| unit.tokens.contains(&h));
+
     let names_another = terms.get(end + 1).is_some_and(|after| {
         after.lemma == "of"
             || after.pos == Pos::Proper
@@ -243,7 +346,21 @@ fn extend(terms: &[Term<'_>], parts: &[Part], unit: &mut Unit) {
         && next.lemma != "capital"
         && terms[end - 1].head == Some(end)
         && !names_another;
-    if free && kind.is_name() && (numbered || classified) {
+    if free && classified {
         unit.tokens.end += 1;
+    }
+}
+
+/// Takes "square kilometres" into its number.
+fn add_measure(terms: &[Term<'_>], unit: &mut Unit) {
+    let after = &terms[unit.tokens.end..];
+    let is_padding = |term: &&Term<'_>| matches!(term.text, "(" | "square" | "sq" | "cubic");
+    let padding = after.iter().take(3).take_while(is_padding).count();
+    if unit.kind == Kind::Entity(EntityType::Number)
+        && after.get(padding).is_some_and(|term| term.is(Class::MEASURE))
+    {
+        let closed =
+            after[0].text == "(" && after.get(padding + 1).is_some_and(|term| term.text == ")");
+        unit.tokens.end += padding + 1 + usize::from(closed);
     }
 }

@@ -8,6 +8,7 @@ use crate::extract::lexeme::{Pos, Term};
 
 pub fn reshape(terms: &mut [Term<'_>]) {
     lower_prepositions(terms);
+    raise_partitives(terms);
     for at in 0..terms.len() {
         let Some(head) = terms[at].head else { continue };
         let (term, parent) = (terms[at], terms[head]);
@@ -17,11 +18,10 @@ pub fn reshape(terms: &mut [Term<'_>]) {
         }
     }
     raise_locative_copulas(terms);
-    raise_partitives(terms);
 }
 
 /// Puts `child` in the place of `parent`, which then depends on it.
-fn swap(terms: &mut [Term<'_>], child: usize, parent: usize, label: Label) {
+pub fn swap(terms: &mut [Term<'_>], child: usize, parent: usize, label: Label) {
     (terms[child].head, terms[child].label) = (terms[parent].head, terms[parent].label);
     (terms[parent].head, terms[parent].label) = (Some(child), label);
 }

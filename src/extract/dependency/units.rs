@@ -3,10 +3,10 @@
 use compact_str::CompactString;
 
 use super::Label;
-use super::names::{self, Unit};
+use super::names::Unit;
 use crate::extract::cues::Cues;
 use crate::extract::entity::EntityType;
-use crate::extract::language::{Class, Language};
+use crate::extract::language::Class;
 use crate::extract::lexeme::{Form, Pos, Term};
 use crate::extract::pattern::Voice;
 use crate::extract::phrase::{Kind, Marks, Phrase};
@@ -14,17 +14,15 @@ use crate::extract::phrase::{Kind, Marks, Phrase};
 const MAX_COMPOUND_TOKENS: usize = 6;
 
 /// Every unit of the sentence, in order.
-pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
-    let mut names = names::find(terms, language);
-    names.retain(|unit| !is_mere_quantifier(terms, unit));
+pub fn find(terms: &[Term<'_>], mut names: Vec<Unit>) -> Vec<Unit> {
+    names.retain(|unit| !is_mere_modifier(terms, unit));
     let mut units = Vec::with_capacity(terms.len() / 2);
     // From the right, since a compound's head is its last word.
     let mut end = terms.len();
     while end > 0 {
         let name = names.pop_if(|name| name.tokens.end == end);
         let floor = names.last().map_or(0, |name| name.tokens.end);
-        let unit = name
-            .or_else(|| kind_of(&terms[end - 1]).map(|kind| Unit { tokens: end - 1..end, kind }));
+        let unit = name.or_else(|| word_before(terms, end, floor));
         let Some(mut unit) = unit else {
             end -= 1;
             continue;
@@ -39,33 +37,74 @@ pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
     units
 }
 
-/// "Three" in "three people" is no entity, and neither is "2010" in "the 2010 election".
-fn is_mere_quantifier(terms: &[Term<'_>], unit: &Unit) -> bool {
+/// The word that ends at `end`. Hyphenated words are one, of the kind that their top word is.
+fn word_before(terms: &[Term<'_>], end: usize, floor: usize) -> Option<Unit> {
+    let mut start = end - 1;
+    while start >= floor + 2
+        && end - start < MAX_COMPOUND_TOKENS
+        && terms[start - 1].text == "-"
+        && terms[start - 2].glued()
+        && terms[start - 1].glued()
+    {
+        start -= 2;
+    }
+    let kind = (start..end).rev().step_by(2).find_map(|at| kind_of(terms, at))?;
+    Some(Unit { tokens: start..end, kind })
+}
+
+/// "2010" in "the 2010 election" is no entity.
+fn is_mere_modifier(terms: &[Term<'_>], unit: &Unit) -> bool {
     let outward =
         unit.tokens.clone().find(|&at| terms[at].head.is_none_or(|h| !unit.tokens.contains(&h)));
     matches!(unit.kind, Kind::Entity(kind) if kind.is_value())
         && outward.is_some_and(|at| {
             terms[at].label.is_functional()
-                || matches!(terms[at].label, Label::Numeral | Label::Adjectival | Label::Compound)
+                || matches!(terms[at].label, Label::Adjectival | Label::Compound)
         })
 }
 
-fn kind_of(term: &Term<'_>) -> Option<Kind> {
+fn kind_of(terms: &[Term<'_>], at: usize) -> Option<Kind> {
+    let term = &terms[at];
     let modifier = matches!(term.label, Label::Adjectival | Label::Numeral | Label::Compound);
     match term.pos {
         _ if term.label == Label::Possessor && term.pos != Pos::Noun => Some(Kind::Pronoun),
         _ if term.label.is_functional() || term.is(Class::HONORIFIC) && modifier => None,
-        Pos::Noun | Pos::Proper if term.is(Class::TIME) || term.entity.is_some() => {
+        Pos::Noun | Pos::Proper
+            if term.is(Class::TIME) && term.label != Label::Subject
+                || term.entity.is_some() && term.pos == Pos::Noun && modifier =>
+        {
             (!modifier).then_some(Kind::Other)
         }
         Pos::Noun | Pos::Proper => Some(Kind::Entity(EntityType::Noun)),
         _ if modifier => None,
+        // Taggers guess at unknown words, and the parser's label is the better guide.
+        Pos::Verb | Pos::Adjective | Pos::Adverb | Pos::Other if is_nominal(terms, at) => {
+            Some(Kind::Entity(if term.has(Form::CAPITALISED) {
+                EntityType::Name
+            } else {
+                EntityType::Noun
+            }))
+        }
         Pos::Verb | Pos::Auxiliary => Some(Kind::Verb),
         Pos::Pronoun | Pos::Determiner => Some(Kind::Pronoun),
         Pos::Adjective => Some(Kind::Adjective),
         Pos::Number => Some(Kind::Entity(EntityType::Number)),
         _ => None,
     }
+}
+
+fn is_nominal(terms: &[Term<'_>], at: usize) -> bool {
+    let term = &terms[at];
+    let word = term.text.starts_with(char::is_alphabetic) && term.class.is_empty();
+    let argument = matches!(
+        term.label,
+        Label::Subject | Label::PassiveSubject | Label::Object | Label::Oblique
+    );
+    let argument =
+        argument || at > 0 && terms[at - 1].is(Class::ARTICLE) && term.pos == Pos::Adjective;
+    let clause = term.pos == Pos::Verb && term.label == Label::Oblique;
+    word && (argument && !clause && term.pos != Pos::Adverb
+        || term.has(Form::CAPITALISED) && (argument || at > 0 && term.pos != Pos::Verb))
 }
 
 /// Adds the words of a compound: "police officer", "re-elected", "largest city", "25 metres".
@@ -75,18 +114,17 @@ fn extend_left(terms: &[Term<'_>], unit: &mut Unit, floor: usize) {
         let at = unit.tokens.start - 1;
         let term = &terms[at];
         let inside = term.head.is_some_and(|head| head > at && head <= unit.tokens.end);
-        let compound =
-            term.pos == Pos::Noun && term.label == Label::Compound && !term.is(Class::TENURE);
+        let compound = term.pos == Pos::Noun
+            && (term.label == Label::Compound
+                || term.label == Label::Oblique
+                || term.label == Label::Adjectival)
+            && !term.is(Class::TENURE);
         let qualifies = term.label == Label::Adjectival
             && (term.is(Class::QUALIFIER) || term.has(Form::SUPERLATIVE));
         if term.text == "-" && term.glued() && at > floor && terms[at - 1].glued() {
             unit.tokens.start -= 2;
         } else if is_noun && inside && (compound || qualifies) {
             unit.tokens.start -= 1;
-        } else if is_noun && term.pos == Pos::Number && terms[at + 1].is(Class::MEASURE) {
-            unit.tokens.start -= 1;
-            unit.kind = Kind::Entity(EntityType::Number);
-            return;
         } else {
             return;
         }
@@ -110,15 +148,21 @@ pub fn phrase(terms: &[Term<'_>], unit: &Unit) -> Phrase {
         }
     }
     // The head of "Secretary of State" is its first word.
-    let head_at = words.iter().position(|word| word.lemma == "of").and_then(|of| of.checked_sub(1));
+    let head_at = words
+        .iter()
+        .position(|word| word.lemma == "of")
+        .and_then(|of| words[..of].iter().rposition(|word| word.text != "-"));
     let head_at = head_at.unwrap_or(words.len() - 1);
     let head = &words[head_at];
     phrase.spelling = join(words, |at| words[at].text);
     match unit.kind {
         Kind::Entity(kind) if kind.is_value() => phrase.kind = value_kind(words, kind),
-        Kind::Entity(kind) if kind.is_name() => {}
+        Kind::Entity(kind) if kind.is_name() => {
+            phrase.marks.set(Marks::ADJECTIVAL, head.pos == Pos::Adjective)
+        }
         _ => {
             phrase.class = head.class;
+            phrase.class.set(Class::VAGUE, head.is(Class::VAGUE | Class::TIME));
             phrase.lemma =
                 join(words, |at| if at == head_at { &head.lemma } else { words[at].text });
             phrase.lemma = crate::extract::entity::fold(&phrase.lemma);
@@ -155,11 +199,21 @@ fn value_kind(words: &[Term<'_>], kind: EntityType) -> Kind {
         });
     let has_digit = words.iter().any(|word| word.text.contains(|c: char| c.is_ascii_digit()));
     let untagged_year = words.len() == 1 && words[0].entity.is_none() && words[0].text.len() == 4;
+    let iso = matches!(words, [year, _, month, _, day] if year.text.len() == 4 && month.text.len() == 2 && day.text.len() == 2);
+    let is_duration =
+        matches!(words, [number, unit] if number.pos == Pos::Number && unit.has(Form::PLURAL));
     match kind {
-        _ if has_year && (kind == EntityType::Date || untagged_year) => {
+        _ if has_year && (kind == EntityType::Date && !is_duration || untagged_year || iso) => {
             Kind::Entity(EntityType::Date)
         }
         EntityType::Number if has_digit => Kind::Entity(EntityType::Number),
+        // Parsers take most codes, such as 7/25 and 1865-8784, for dates.
+        _ if has_digit
+            && (is_duration
+                || !words.iter().any(|word| word.text.contains(char::is_alphabetic))) =>
+        {
+            Kind::Entity(EntityType::Number)
+        }
         _ => Kind::Other,
     }
 }

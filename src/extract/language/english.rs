@@ -28,10 +28,10 @@ static IRREGULAR: LazyLock<Irregular> = LazyLock::new(|| {
     verbs
 });
 
-/// Appends a piece of a pattern, inflected.
-pub fn write(piece: Piece<'_>, text: &mut String) {
+/// Appends a piece of a pattern, inflected for a subject that may be `plural`.
+pub fn write(piece: Piece<'_>, plural: bool, text: &mut String) {
     match piece {
-        Piece::Verb(voice, lemma) => write_finite(voice, lemma, text),
+        Piece::Verb(voice, lemma) => write_finite(voice, lemma, plural, text),
         Piece::Infinitive(voice, lemma) => {
             text.push_str(if voice.contains(Voice::NEGATED) { "not to " } else { "to " });
             write_nonfinite(voice, lemma, "be ", |verb| verb.into(), text);
@@ -40,26 +40,32 @@ pub fn write(piece: Piece<'_>, text: &mut String) {
             text.push_str(if voice.contains(Voice::NEGATED) { "not " } else { "" });
             write_nonfinite(voice, lemma, "being ", gerund, text);
         }
-        Piece::Predicate(voice, words) => {
+        Piece::Predicate(voice, words) | Piece::Quality(voice, words) => {
             text.push_str(if voice.contains(Voice::NEGATED) { "is not " } else { "is " });
-            text.extend([article(words), words]);
+            text.extend([
+                if matches!(piece, Piece::Quality(..)) { "" } else { article(words) },
+                words,
+            ]);
         }
         other => text.push_str(other.words()),
     }
 }
 
-fn write_finite(voice: Voice, lemma: &str, text: &mut String) {
+fn write_finite(voice: Voice, lemma: &str, plural: bool, text: &mut String) {
     let (verb, particle) = split_particle(lemma);
     let passive = voice.contains(Voice::PASSIVE);
     let present = Class::of(verb).contains(Class::STATIVE) && (particle.is_empty() || passive);
     let negated = voice.contains(Voice::NEGATED);
     let (auxiliary, form) = match (passive || verb == "be", negated, present) {
         (true, ..) => {
-            text.push_str(if present { "is" } else { "was" });
+            text.push_str(
+                [["was", "were"], ["is", "are"]][usize::from(present)][usize::from(plural)],
+            );
             text.push_str(if negated { " not" } else { "" });
             if verb == "be" { ("", "".into()) } else { (" ", past_form(verb, 1)) }
         }
-        (false, true, true) => ("does not ", verb.into()),
+        (false, true, true) => (if plural { "do not " } else { "does not " }, verb.into()),
+        (false, false, true) if plural => ("", verb.into()),
         (false, true, false) => ("did not ", verb.into()),
         (false, false, true) => ("", third_person(verb)),
         (false, false, false) => ("", past_form(verb, 0)),
@@ -86,17 +92,26 @@ fn split_particle(lemma: &str) -> (&str, &str) {
     lemma.split_at(lemma.find(' ').unwrap_or(lemma.len()))
 }
 
-/// Nouns that the table does not know go without an article, as in a headline.
+/// Whether a noun in a pattern looks plural.
+pub fn is_plural(noun: &str) -> bool {
+    let regular =
+        noun.ends_with('s') && !["ss", "us", "is", "news"].iter().any(|end| noun.ends_with(end));
+    regular || ["police", "people", "men", "children"].iter().any(|end| noun.ends_with(end))
+}
+
 fn article(words: &str) -> &'static str {
     let head = words.split(" of ").next().unwrap_or(words);
     let class = Class::of(head.rsplit([' ', '-']).next().unwrap_or(head));
     let superlative = words.split_once(' ').is_some_and(|(first, _)| first.ends_with("est"));
     if class.contains(Class::SOLE)
         || superlative
-        || class.contains(Class::TITLE) && words.ends_with(" minister")
+        || class.contains(Class::TITLE)
+            && (words.ends_with(" minister")
+                || words.ends_with(" general")
+                || words.ends_with(" executive"))
     {
         "the "
-    } else if !class.intersects(Class::TITLE | Class::COUNTABLE) {
+    } else if words.is_empty() || class.contains(Class::VAGUE) || is_plural(head) {
         ""
     } else if words.starts_with(['a', 'e', 'i', 'o']) || words.starts_with("mp") {
         "an "

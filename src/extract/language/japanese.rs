@@ -43,6 +43,20 @@ pub fn case_rank(marker: &str) -> u8 {
     }
 }
 
+/// Whether two cases of a verb, in the order of their ranks, state a relation without the rest.
+pub fn go_together(cases: [&str; 2]) -> bool {
+    match cases {
+        ["が", other] => other != "が",
+        ["で", "を"] | ["を", "に" | "へ" | "として"] | ["から", "へ" | "に"] => true,
+        _ => false,
+    }
+}
+
+/// Whether two cases are all that a verb as empty as なる needs.
+pub fn completes(verb: &str, cases: [&str; 2]) -> bool {
+    verb != "する" && matches!(cases, ["が", "に" | "と"])
+}
+
 pub fn is_hiragana(c: char) -> bool {
     ('ぁ'..='ゟ').contains(&c)
 }
@@ -64,7 +78,7 @@ pub fn is_script(c: char) -> bool {
 pub fn write(piece: Piece<'_>, text: &mut String) {
     match piece {
         Piece::Verb(voice, lemma) => text.push_str(&conjugate(lemma, voice)),
-        Piece::Predicate(voice, words) => {
+        Piece::Predicate(voice, words) | Piece::Quality(voice, words) => {
             let negated = voice.contains(Voice::NEGATED);
             text.extend([words, if negated { "ではない" } else { "である" }]);
         }

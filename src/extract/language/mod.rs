@@ -47,7 +47,6 @@ bitflags! {
     pub(super) struct Class: u64 {
         const TITLE = 1;
         const SOLE = 1 << 1;
-        const COUNTABLE = 1 << 2;
         const KIND = 1 << 3;
         const RELATIONAL = 1 << 4;
         const TITLE_SUFFIX = 1 << 5;
@@ -96,6 +95,14 @@ bitflags! {
         const GAP_DE = 1 << 48;
         const GAP_WO = 1 << 49;
         const ICHIDAN = 1 << 50;
+        const TEMPORAL = 1 << 54;
+        const NAME_PARTICLE = 1 << 55;
+        const NAME_SUFFIX = 1 << 56;
+        const GIVEN_NAME = 1 << 57;
+        const NAMING = 1 << 51;
+        const SAYING = 1 << 52;
+        const EMPTY_VERB = 1 << 53;
+        const PREFECTURE = 1 << 2;
 
         /// The words that place an office in time.
         const TENURE = Self::FORMER.bits() | Self::CURRENT.bits() | Self::INCOMING.bits()

@@ -1,0 +1,114 @@
+//! Mends the slips that parsers make most, where the words themselves show what was meant.
+
+use super::Label;
+use super::names::Unit;
+use super::reshape::swap;
+use crate::extract::language::Class;
+use crate::extract::lexeme::{Form, Pos, Term};
+
+/// Makes each name or value one proper noun in the tree. A title such as "Into Battle" is often
+/// parsed as the words that it is made of.
+pub fn collapse(terms: &mut [Term<'_>], units: &[Unit]) {
+    let depths = crate::extract::depths(terms);
+    let mut tops: Vec<usize> = (0..terms.len()).collect();
+    for unit in units {
+        let top = unit.tokens.clone().rev().min_by_key(|&at| depths[at]).unwrap_or_default();
+        tops[unit.tokens.clone()].fill(top);
+    }
+    for (at, term) in terms.iter_mut().enumerate() {
+        if tops[at] == at {
+            term.head = term.head.map(|head| tops[head]);
+        } else {
+            (term.head, term.label) = (Some(tops[at]), Label::Compound);
+        }
+    }
+    for unit in units {
+        let top = tops[unit.tokens.start];
+        if !matches!(terms[top].pos, Pos::Noun | Pos::Proper | Pos::Number | Pos::Adjective) {
+            terms[top].pos = Pos::Proper;
+            place_by_neighbours(terms, unit, top);
+        } else if matches!(terms[top].label, Label::Adverbial | Label::Preposition) {
+            place_by_neighbours(terms, unit, top);
+        }
+    }
+}
+
+fn place_by_neighbours(terms: &mut [Term<'_>], unit: &Unit, top: usize) {
+    use Label::{Apposition, Attribute, Object, PassiveSubject, PrepositionObject, Subject};
+    let is_filler =
+        |at: &usize| terms[*at].pos == Pos::Punctuation || terms[*at].is(Class::ARTICLE);
+    let before = (0..unit.tokens.start).rev().take(3).find(|at| !is_filler(at));
+    let after = (unit.tokens.end..terms.len()).take(3).find(|at| !is_filler(at));
+    if matches!(
+        terms[top].label,
+        Subject
+            | PassiveSubject
+            | Object
+            | PrepositionObject
+            | Attribute
+            | Apposition
+            | Label::Compound
+            | Label::Possessor
+    ) {
+        return;
+    }
+    if let Some(before) = before.filter(|&before| !may_descend(terms, before, top)) {
+        let label = match terms[before].pos {
+            Pos::Adposition if terms[before].label == Label::Preposition => PrepositionObject,
+            Pos::Noun => Apposition,
+            Pos::Auxiliary => Attribute,
+            Pos::Verb => Object,
+            _ => return,
+        };
+        (terms[top].head, terms[top].label) = (Some(before), label);
+    } else if let Some(next) =
+        after.filter(|&next| matches!(terms[next].pos, Pos::Verb | Pos::Auxiliary))
+    {
+        let verb = terms[next].head.filter(|_| terms[next].label.is_functional()).unwrap_or(next);
+        if terms[verb].head == Some(top) {
+            swap(terms, verb, top, Subject);
+        } else if verb != top && !may_descend(terms, verb, top) {
+            (terms[top].head, terms[top].label) = (Some(verb), Subject);
+        }
+    }
+}
+
+/// False only if `word` is certainly not below `ancestor`.
+fn may_descend(terms: &[Term<'_>], word: usize, ancestor: usize) -> bool {
+    crate::extract::may_descend(word, ancestor, |at| terms[at].head)
+}
+
+/// Finds the verb of an English sentence that was parsed as one long noun phrase, as headlines
+/// often are: "Assad hosts Nasrallah", "Fowle succeeded Scales".
+pub fn restore_verb(terms: &mut [Term<'_>], units: &[Unit]) {
+    let is_finite = |term: &Term<'_>| term.has(Form::FINITE) && term.label != Label::Adjectival;
+    if terms.iter().any(is_finite) || terms.last().is_none_or(|last| last.text != ".") {
+        return;
+    }
+    let candidate = units.iter().find_map(|name| {
+        let (verb, next) = (terms.get(name.tokens.end)?, terms.get(name.tokens.end + 1)?);
+        let inflected = verb.pos == Pos::Noun && verb.has(Form::PLURAL) && verb.text.ends_with('s')
+            || verb.pos == Pos::Verb && verb.label == Label::Adjectival && verb.has(Form::PAST);
+        let governs = matches!(next.pos, Pos::Adposition | Pos::Determiner | Pos::Proper)
+            && next.lemma != "of";
+        let subject = name
+            .tokens
+            .clone()
+            .find(|&at| terms[at].head.is_none_or(|h| !name.tokens.contains(&h)))?;
+        (inflected && governs && !verb.has(Form::CAPITALISED)).then_some((subject, name.tokens.end))
+    });
+    let Some((subject, verb)) = candidate else { return };
+    match terms[verb].head {
+        None => {}
+        Some(root) if terms[root].head.is_none() => swap(terms, verb, root, Label::Object),
+        Some(_) => return,
+    }
+    (terms[subject].head, terms[subject].label) = (Some(verb), Label::Subject);
+    terms[verb].pos = Pos::Verb;
+    for term in terms[verb..]
+        .iter_mut()
+        .filter(|term| term.head == Some(verb) && term.label == Label::Apposition)
+    {
+        term.label = Label::Object;
+    }
+}
