@@ -139,20 +139,26 @@ impl<'a> Graph<'a> {
         let Some(parent) = phrase.parent.filter(|_| !phrase.has(Marks::EXAMPLE)) else { return };
         let (role, negated) = (phrase.role, phrase.voice & Voice::NEGATED);
         match role {
-            // A second subject after a person is an aside that was misparsed.
+            // A second subject after a name is an aside that was misparsed.
             Role::Subject
                 if !self.grammar.head_final
-                    && self.nodes[parent].subject.as_ref().is_some_and(|first| {
-                        self.phrases[first.phrase].kind == Kind::Entity(EntityType::Person)
-                    }) => {}
+                    && self.nodes[parent]
+                        .subject
+                        .as_ref()
+                        .is_some_and(|first| self.phrases[first.phrase].is_name()) => {}
             Role::Subject => self.nodes[parent].subject = Some(self.as_subject(at)),
             Role::Object => self.add(parent, Argument::new(at, role, self.grammar.object_marker)),
             Role::Owner => self.add(parent, Argument::new(at, role, self.grammar.owner_marker)),
             Role::Oblique | Role::Open => self.add(parent, Argument::new(at, role, &phrase.marker)),
             // "X has 300 members" is about the number; "X killed 3 people" is not.
-            Role::Quantity if self.is_had(parent) => {
-                self.add(parent, Argument::new(at, Role::Oblique, "numbering"))
-            }
+            Role::Quantity if self.is_had(parent) => self.add(
+                parent,
+                Argument::new(
+                    at,
+                    Role::Oblique,
+                    if phrase.tokens.len() > 1 { "of" } else { "numbering" },
+                ),
+            ),
             _ if phrase.has(Marks::CONDITION) => self.phrases[parent].marks |= Marks::HEDGED,
             _ => {}
         }
@@ -484,6 +490,7 @@ impl<'a> Graph<'a> {
     /// Makes the subject of `clause`, which is `noun`, a predicate of `name`.
     fn predicate_of(&mut self, noun: usize, name: usize, clause: usize) {
         self.nodes[clause].subject = None;
+        self.phrases[clause].marks |= Marks::INVERTED;
         self.nodes[noun].subject = Some(self.as_subject(name));
         self.nodes[noun].stated = self.nodes[clause].stated;
         // The noun's own turn comes later, and would call it stated again.

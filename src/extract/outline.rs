@@ -22,7 +22,10 @@ pub(super) fn ends(graph: &Graph<'_>) -> Option<[usize; 2]> {
             || phrase.kind == Kind::Pronoun
                 && phrase.role == Role::Subject
                 && !phrase.has(Marks::RELATIVE)
-            || phrase.role == Role::Complement && phrase.kind == Kind::Verb
+            || phrase.role == Role::Complement
+                && phrase
+                    .parent
+                    .is_some_and(|above| !phrases[above].is_name() && !phrases[above].is_value())
             || matches!(phrase.role, Role::Conjunct | Role::Clause) && phrase.is_predicate()
     };
     let long = phrases.len() > MAX_PHRASES || phrases.last()?.tokens.end > MAX_TOKENS;
@@ -48,7 +51,8 @@ pub(super) fn ends(graph: &Graph<'_>) -> Option<[usize; 2]> {
         [] => [nouns().next()?, nouns().next_back()?],
         _ => return None,
     };
-    let predicate_between = (x + 1..=y).any(|at| phrases[at].is_predicate());
+    let predicate_between = (x + 1..phrases.len())
+        .any(|at| phrases[at].is_predicate() && (at <= y || phrases[y].parent == Some(at)));
     (predicate_between && !(phrases[x].is_value() && phrases[y].is_value())).then_some([x, y])
 }
 

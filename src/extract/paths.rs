@@ -115,6 +115,11 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             Kind::Entity(_) | Kind::Adjective if node.subject.is_some() => {
                 self.through_predicate(top)
             }
+            Kind::Entity(EntityType::Noun)
+                if phrase.has(Marks::COPULAR) && !self.graph.grammar.head_final =>
+            {
+                self.through_existence(top)
+            }
             Kind::Entity(EntityType::Noun) if !self.graph.grammar.head_final => {
                 self.through_noun(top)
             }
@@ -243,6 +248,23 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             for x in subjects.iter().filter(defined) {
                 self.emit(top, Piece::Predicate(voice, ""), None, x, &y);
             }
+        }
+    }
+
+    /// "There is a castle in Osaka" says "X is in Y".
+    fn through_existence(&mut self, top: usize) {
+        let noun = self.phrase(top);
+        let inverted = noun.has(Marks::INVERTED) || noun.is(Class::VAGUE);
+        let places =
+            self.arms(top, |argument| !inverted && matches!(argument.marker.as_str(), "in" | "at"));
+        for y in places.iter().filter(|y| y.through.is_empty()) {
+            self.emit(
+                top,
+                Piece::Verb(noun.voice & Voice::NEGATED, "be"),
+                None,
+                &Arm::direct(top, ""),
+                y,
+            );
         }
     }
 
@@ -622,7 +644,12 @@ fn members(graph: &Graph<'_>, argument: &Argument) -> SmallVec<[usize; 4]> {
 /// A noun on the way keeps its number: "imposed sanctions on".
 pub(super) fn noun_words(phrase: &Phrase) -> CompactString {
     let inflected = phrase.has(Marks::PLURAL) && phrase.spelling.is_ascii();
-    if inflected { fold(&phrase.spelling) } else { phrase.lemma.clone() }
+    if !inflected {
+        return phrase.lemma.clone();
+    }
+    let words = phrase.lemma.matches(' ').count();
+    let start = phrase.spelling.rmatch_indices(' ').nth(words).map_or(0, |(space, _)| space + 1);
+    fold(&phrase.spelling[start..])
 }
 
 /// A name before a noun that may be that noun's own name.

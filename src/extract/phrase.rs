@@ -70,6 +70,8 @@ bitflags! {
         const RELATIVE = 1 << 8;
         /// One example of its parent: "rivers such as the Nile".
         const EXAMPLE = 1 << 9;
+        /// A predicate that has become the subject of its own subject.
+        const INVERTED = 1 << 12;
         /// With "can".
         const ABLE = 1 << 10;
         /// A name that is an adjective, such as "Republican".

@@ -388,6 +388,7 @@ fn role(label: Label, phrase: &Phrase, parent: &Phrase, precedes: bool) -> Role 
         Label::Oblique if first_marker.contains(Class::ADJUNCT) => Role::Loose,
         Label::Oblique if !phrase.marker.is_empty() || is_value && !under_noun => Role::Oblique,
         Label::Numeral | Label::Oblique if parent.is_noun() && !precedes => Role::Apposition,
+        Label::Compound | Label::Adjectival if under_noun && is_value => Role::Quantity,
         Label::Compound | Label::Adjectival if under_noun => Role::Owner,
         Label::Numeral if parent.is_noun() && phrase.kind == Kind::Entity(EntityType::Number) => {
             Role::Quantity

@@ -356,9 +356,10 @@ fn add_measure(terms: &[Term<'_>], unit: &mut Unit) {
     let after = &terms[unit.tokens.end..];
     let is_padding = |term: &&Term<'_>| matches!(term.text, "(" | "square" | "sq" | "cubic");
     let padding = after.iter().take(3).take_while(is_padding).count();
-    if unit.kind == Kind::Entity(EntityType::Number)
-        && after.get(padding).is_some_and(|term| term.is(Class::MEASURE))
-    {
+    let bare = matches!(unit.kind, Kind::Entity(kind) if kind.is_value())
+        && terms[unit.tokens.end - 1].pos == Pos::Number;
+    if bare && after.get(padding).is_some_and(|term| term.is(Class::MEASURE)) {
+        unit.kind = Kind::Entity(EntityType::Number);
         let closed =
             after[0].text == "(" && after.get(padding + 1).is_some_and(|term| term.text == ")");
         unit.tokens.end += padding + 1 + usize::from(closed);

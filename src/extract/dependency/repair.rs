@@ -81,16 +81,22 @@ fn may_descend(terms: &[Term<'_>], word: usize, ancestor: usize) -> bool {
 /// Finds the verb of an English sentence that was parsed as one long noun phrase, as headlines
 /// often are: "Assad hosts Nasrallah", "Fowle succeeded Scales".
 pub fn restore_verb(terms: &mut [Term<'_>], units: &[Unit]) {
-    let is_finite = |term: &Term<'_>| term.has(Form::FINITE) && term.label != Label::Adjectival;
+    let is_modifier = |term: &Term<'_>| matches!(term.label, Label::Adjectival | Label::Compound);
+    let is_finite = |term: &Term<'_>| term.has(Form::FINITE) && !is_modifier(term);
     if terms.iter().any(is_finite) || terms.last().is_none_or(|last| last.text != ".") {
         return;
     }
     let candidate = units.iter().find_map(|name| {
         let (verb, next) = (terms.get(name.tokens.end)?, terms.get(name.tokens.end + 1)?);
-        let inflected = verb.pos == Pos::Noun && verb.has(Form::PLURAL) && verb.text.ends_with('s')
-            || verb.pos == Pos::Verb && verb.label == Label::Adjectival && verb.has(Form::PAST);
-        let governs = matches!(next.pos, Pos::Adposition | Pos::Determiner | Pos::Proper)
-            && next.lemma != "of";
+        let has_object = next.label == Label::Object && next.head == Some(name.tokens.end);
+        let inflected = verb.pos == Pos::Noun
+            && (verb.has(Form::PLURAL) && verb.text.ends_with('s')
+                || has_object
+                || verb.is(Class::STATIVE) && !verb.is(Class::TITLE | Class::SOLE))
+            || verb.pos == Pos::Verb && is_modifier(verb) && verb.has(Form::PAST | Form::FINITE);
+        let governs =
+            matches!(next.pos, Pos::Adposition | Pos::Determiner | Pos::Proper | Pos::Number)
+                && next.lemma != "of";
         let subject = name
             .tokens
             .clone()

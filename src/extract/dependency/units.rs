@@ -57,6 +57,7 @@ fn is_mere_modifier(terms: &[Term<'_>], unit: &Unit) -> bool {
     let outward =
         unit.tokens.clone().find(|&at| terms[at].head.is_none_or(|h| !unit.tokens.contains(&h)));
     matches!(unit.kind, Kind::Entity(kind) if kind.is_value())
+        && !terms[unit.tokens.end - 1].is(Class::MEASURE)
         && outward.is_some_and(|at| {
             terms[at].label.is_functional()
                 || matches!(terms[at].label, Label::Adjectival | Label::Compound)
@@ -77,6 +78,7 @@ fn kind_of(terms: &[Term<'_>], at: usize) -> Option<Kind> {
         }
         Pos::Noun | Pos::Proper => Some(Kind::Entity(EntityType::Noun)),
         _ if modifier => None,
+        Pos::Adjective if term.is(Class::TITLE) => Some(Kind::Entity(EntityType::Noun)),
         // Taggers guess at unknown words, and the parser's label is the better guide.
         Pos::Verb | Pos::Adjective | Pos::Adverb | Pos::Other if is_nominal(terms, at) => {
             Some(Kind::Entity(if term.has(Form::CAPITALISED) {
@@ -103,7 +105,10 @@ fn is_nominal(terms: &[Term<'_>], at: usize) -> bool {
     let argument =
         argument || at > 0 && terms[at - 1].is(Class::ARTICLE) && term.pos == Pos::Adjective;
     let clause = term.pos == Pos::Verb && term.label == Label::Oblique;
-    word && (argument && !clause && term.pos != Pos::Adverb
+    word && (argument
+        && !clause
+        && (term.pos != Pos::Adverb
+            || term.label == Label::Oblique && !term.text.ends_with("ly") && term.text.len() > 5)
         || term.has(Form::CAPITALISED) && (argument || at > 0 && term.pos != Pos::Verb))
 }
 
@@ -155,6 +160,13 @@ pub fn phrase(terms: &[Term<'_>], unit: &Unit) -> Phrase {
     let head_at = head_at.unwrap_or(words.len() - 1);
     let head = &words[head_at];
     phrase.spelling = join(words, |at| words[at].text);
+    // "Sweet potato" is another entity than "potato", though a pattern needs only the noun.
+    if let Some(adjective) = terms[..unit.tokens.start]
+        .last()
+        .filter(|word| phrase.is_noun() && !head.is(Class::TITLE) && classifies(word, unit))
+    {
+        phrase.spelling = compact_str::format_compact!("{} {}", adjective.text, phrase.spelling);
+    }
     match unit.kind {
         Kind::Entity(kind) if kind.is_value() => phrase.kind = value_kind(words, kind),
         Kind::Entity(kind) if kind.is_name() => {
@@ -191,10 +203,18 @@ pub fn phrase(terms: &[Term<'_>], unit: &Unit) -> Phrase {
     phrase
 }
 
+fn classifies(word: &Term<'_>, noun: &Unit) -> bool {
+    let plain = word.class.is_empty() && word.entity.is_none() && !word.has(Form::CAPITALISED);
+    plain
+        && word.pos == Pos::Adjective
+        && word.label == Label::Adjectival
+        && word.head.is_some_and(|head| noun.tokens.contains(&head))
+}
+
 /// A date is an entity only with its year: "Tuesday" and "last month" name nothing.
 fn value_kind(words: &[Term<'_>], kind: EntityType) -> Kind {
     let has_year =
-        words.iter().flat_map(|word| word.text.split(['-', '/', '–', 's'])).any(|digits| {
+        words.iter().flat_map(|word| word.text.split(['-', '/', '–', ',', 's'])).any(|digits| {
             digits.len() == 4 && digits.parse().is_ok_and(|year: u16| (1000..2200).contains(&year))
         });
     let has_digit = words.iter().any(|word| word.text.contains(|c: char| c.is_ascii_digit()));
