@@ -2,4 +2,9 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod api;
+mod batches;
+mod cli;
+mod formats;
 mod harness;
+mod restart;
