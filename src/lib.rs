@@ -6,7 +6,7 @@
 //! - [`cli`], [`http`], [`dashboard`]: how do people reach it?
 //! - [`corpus`]: what happens when a batch, a compaction or a query arrives?
 //! - [`store`]: how is it kept?
-//! - [`similarity`], [`classify`]: what do the counts mean?
+//! - [`similarity`], [`classify`], [`facts`]: what do the counts mean?
 //! - [`count`]: how often, and when?
 //! - [`extract`]: which entities, patterns and cues does a sentence hold?
 //! - [`formats`]: what did the parser write?
@@ -18,6 +18,7 @@ pub mod corpus;
 pub mod count;
 pub mod dashboard;
 pub mod extract;
+pub mod facts;
 pub mod formats;
 pub mod http;
 pub mod sentence;

@@ -1,64 +1,194 @@
 //! Turns a profile into the named features of a linear model.
+//!
+//! A name's first word is its family. Masking families makes a parsed, dated example stand for a
+//! triple or for undated text as well, so that one model serves them all.
 
-use compact_str::format_compact;
+use compact_str::{CompactString, format_compact};
 
 use super::linear::{BIAS, Features};
 use super::windows::WIDTHS;
 use super::{Profile, Series};
-use crate::count::Side;
-use crate::extract::Cues;
+use crate::count::{PatternCounts, Side};
+use crate::extract::{Cues, EntityType, Pattern};
 
 const SLOT_CUES: [(&str, [Cues; 2]); 2] = [
     ("coordinated", [Cues::X_COORDINATED, Cues::Y_COORDINATED]),
     ("plural", [Cues::X_PLURAL, Cues::Y_PLURAL]),
 ];
+/// The paper's θ, which it does not give: how often a cue must be seen to count.
+const CUE_THRESHOLD: u64 = 1;
+/// The weight of evidence at which timelines count as half dense.
+const DENSE_EVIDENCE: f32 = 150.0;
 
-/// The features of a pattern when the entity in one slot is fixed and the other is asked about.
-pub fn of(profile: &Profile, fixed: Side) -> Features {
-    let mut features = vec![(BIAS.into(), 1.0)];
-    let slots = [("fixed", fixed as usize), ("asked", 1 - fixed as usize)];
-    let counts = &profile.counts;
-    // Takaku's thresholds are counts, which every frequent pattern passes; rates are not.
-    let rate = |count: u64| (count as f32 / (counts.count as f32 + 1.0)).sqrt();
-    for (name, cue) in Cues::all().iter_names().filter(|(name, _)| !name.starts_with(['X', 'Y'])) {
-        features.push((
-            format_compact!("cue {}", name.to_ascii_lowercase()),
-            rate(counts.with_cue(cue)),
-        ));
+/// A pattern that means much the same as the one that is classified.
+pub struct Relative<'a> {
+    /// What was measured of it.
+    pub profile: &'a Profile,
+    /// How alike the two are, from 0 to 1.
+    pub score: f32,
+    /// Whether they are alike with X and Y swapped.
+    pub inverse: bool,
+}
+
+/// The default features of a pattern when one slot is fixed and the other is asked about.
+pub fn rich(profile: &Profile, relatives: &[Relative<'_>], fixed: Side) -> Features {
+    let mut features = Features::from([(BIAS.into(), 1.0)]);
+    add_words(&profile.counts.pattern, fixed, 1.0, &mut features);
+    // The pattern's own statistics, filled in from its relatives' where it has few mentions.
+    let weight = |profile: &Profile| (profile.counts.count as f32).min(100.0).sqrt();
+    let mut pooled = vec![(profile, fixed, weight(profile))];
+    for &Relative { profile, score, inverse } in relatives {
+        pooled.push((profile, fixed.swapped_if(inverse), 0.5 * score * score * weight(profile)));
+        add_words(&profile.counts.pattern, fixed.swapped_if(inverse), 0.25 * score, &mut features);
     }
-    for (slot, at) in slots {
-        for (name, cues) in SLOT_CUES {
-            features.push((format_compact!("cue {slot} {name}"), rate(counts.with_cue(cues[at]))));
+    let total: f32 = pooled.iter().map(|(.., weight)| weight).sum();
+    for (profile, fixed, weight) in pooled {
+        let mut add = |name: CompactString, value: f32| {
+            *features.entry(name).or_default() += value * weight / total.max(1.0)
+        };
+        add_parse(&profile.counts, fixed, &mut add);
+        for (slot, side) in slots(fixed) {
+            add_series(&profile.series[side], slot, &mut add);
         }
-        for (types, count) in counts.types() {
-            features.push((
-                format_compact!("type {slot} {:?}", types[at]),
-                count as f32 / counts.count as f32,
-            ));
-        }
-        add_agreement(&profile.series[at], slot, &mut features);
     }
-    add_windows(&profile.series[fixed as usize], &mut features);
-    features.retain(|&(_, value)| value != 0.0);
+    features.retain(|_, value| *value != 0.0);
+    if is_parsed(&profile.counts) { features } else { as_triple(&features) }
+}
+
+/// The features of a pattern of which only the words are known.
+pub fn of_words(pattern: &Pattern, fixed: Side) -> Features {
+    let mut features = Features::from([(BIAS.into(), 1.0)]);
+    add_words(pattern, fixed, 1.0, &mut features);
+    as_triple(&features)
+}
+
+/// The features that dense timelines have, whatever their pattern's words.
+pub fn of_series(series: &[Series; 2], fixed: Side) -> Features {
+    let mut features = Features::from([(BIAS.into(), 1.0)]);
+    for (slot, side) in slots(fixed) {
+        add_series(&series[side], slot, &mut |name, value| _ = features.insert(name, value));
+    }
+    as_triple(&features)
+}
+
+/// The features as they would be without a parse. Counts must then carry what types and cues do,
+/// so they get weights of their own.
+pub fn as_triple(features: &Features) -> Features {
+    let renamed = features.iter().filter_map(|(name, &value)| match family(name) {
+        "type" | "cue" => None,
+        "counts" | "dates" | BIAS => Some((format_compact!("{name} unparsed"), value)),
+        _ => Some((name.clone(), value)),
+    });
+    renamed.collect()
+}
+
+/// The features without some families.
+pub fn without(features: &Features, families: &[&str]) -> Features {
     features
+        .iter()
+        .filter(|(name, _)| !families.contains(&family(name)))
+        .map(|(name, &value)| (name.clone(), value))
+        .collect()
+}
+
+/// The first word of a feature's name.
+pub fn family(name: &str) -> &str {
+    name.split(' ').next().unwrap_or(name)
+}
+
+fn is_parsed(counts: &PatternCounts) -> bool {
+    counts.types().any(|(types, _)| types[0] != EntityType::Unknown)
+}
+
+fn slots(fixed: Side) -> [(&'static str, usize); 2] {
+    [("fixed", fixed as usize), ("asked", 1 - fixed as usize)]
+}
+
+fn add_words(pattern: &Pattern, fixed: Side, weight: f32, features: &mut Features) {
+    let roles = pattern.roles();
+    let share = weight / (roles.len() as f32).sqrt();
+    for role in roles {
+        let [own, other] = slots(fixed).map(|(_, side)| role.links[side]);
+        let (word, kind) = (&role.word, if role.is_verb { "verb" } else { "noun" });
+        let place = if own == "S" || other == "O" { "first" } else { "second" };
+        for name in [
+            format_compact!("word {word}"),
+            format_compact!("word {word} {place}"),
+            format_compact!("word {word} {own} {other}"),
+            format_compact!("link {kind} {own} {other}"),
+        ] {
+            *features.entry(name).or_default() += share;
+        }
+    }
+}
+
+fn add_parse(counts: &PatternCounts, fixed: Side, add: &mut impl FnMut(CompactString, f32)) {
+    // Takaku's thresholds are counts, which every frequent pattern passes; rates are not.
+    for (name, count) in cue_counts(counts, fixed) {
+        add(
+            format_compact!("cue {name}"),
+            2.0 * (count as f32 / (counts.count as f32 + 1.0)).sqrt(),
+        );
+    }
+    for (types, count) in counts.types() {
+        let [own, other] = slots(fixed).map(|(_, side)| types[side]);
+        let share = 2.0 * count as f32 / counts.count as f32;
+        add(format_compact!("type fixed {own:?}"), share);
+        add(format_compact!("type asked {other:?}"), share);
+        add(format_compact!("type both {own:?} {other:?}"), share);
+    }
+}
+
+fn cue_counts(counts: &PatternCounts, fixed: Side) -> impl Iterator<Item = (CompactString, u64)> {
+    let general = Cues::all().iter_names().filter(|(name, _)| !name.starts_with(['X', 'Y']));
+    let general = general.map(|(name, cue)| (crate::extract::fold(name), cue));
+    let of_slots = itertools::iproduct!(slots(fixed), SLOT_CUES)
+        .map(|((slot, side), (name, cues))| (format_compact!("{slot} {name}"), cues[side]));
+    general.chain(of_slots).map(|(name, cue)| (name, counts.with_cue(cue)))
 }
 
 /// Each is zero where there is no evidence.
-fn add_agreement(series: &Series, slot: &str, features: &mut Features) {
+fn add_series(series: &Series, slot: &str, add: &mut impl FnMut(CompactString, f32)) {
     let overall = series.agreement.shrunk(0.5, 2.0);
-    features.push((format_compact!("agreement {slot}"), 4.0 * (overall - 0.5)));
-    for (gap, share) in ["near", "between", "far"].iter().zip(series.agreement_by_gap) {
-        features.push((
-            format_compact!("agreement {slot} {gap}"),
-            4.0 * (share.shrunk(overall, 2.0) - overall),
-        ));
+    add(format_compact!("counts agreement {slot}"), 4.0 * (overall - 0.5));
+    add(
+        format_compact!("counts spread {slot}"),
+        ((series.pairs as f32 + 3.0) / (series.entities as f32 + 3.0)).ln().min(2.0) * 2.0,
+    );
+    let [near, between, far] = series.agreement_by_gap.map(|share| share.shrunk(overall, 2.0));
+    let returns = series.returns.shrunk(0.15, 2.0);
+    let by_time = [
+        ("near", near - overall),
+        ("between", between - overall),
+        ("far", far - overall),
+        ("returns", returns - 0.15),
+    ];
+    by_time
+        .into_iter()
+        .for_each(|(name, value)| add(format_compact!("dates {name} {slot}"), 4.0 * value));
+    // A feed that repeats each fact for years shows what the news only hints at.
+    let evidence =
+        series.agreement_by_gap.iter().map(|share| share.weight).fold(f32::MAX, f32::min);
+    let repetition = (series.dated as f32 / series.pairs.max(1) as f32 / 5.0).min(1.0);
+    let density = 4.0 * repetition * evidence / (evidence + DENSE_EVIDENCE);
+    if slot == "fixed" {
+        for (name, value) in [
+            ("near", near - 0.6),
+            ("between", between - 0.5),
+            ("far", far - 0.4),
+            ("fading", far / near.max(0.01) - 0.6),
+            ("returns", returns - 0.2),
+            ("level", 0.25),
+        ] {
+            add(format_compact!("dense {name}"), 2.0 * density * value);
+        }
     }
-    features
-        .push((format_compact!("returns {slot}"), 4.0 * (series.returns.shrunk(0.15, 2.0) - 0.15)));
 }
 
-fn add_windows(series: &Series, features: &mut Features) {
-    for (width, windows) in WIDTHS.iter().zip(&series.windows) {
+/// Takaku's own features: the time series of §4.1.1 and §4.2.1, and the cues of Tables 1 and 2.
+pub fn paper(profile: &Profile, fixed: Side) -> Features {
+    let mut features = Features::from([(BIAS.into(), 1.0)]);
+    for (width, windows) in WIDTHS.iter().zip(&profile.series[fixed as usize].windows) {
         let distinct = windows.distinct.map(|spread| spread.map(f32::ln));
         for (name, spread) in
             [("cosine", windows.cosine), ("runner-up", windows.runner_up), ("distinct", distinct)]
@@ -66,8 +196,23 @@ fn add_windows(series: &Series, features: &mut Features) {
             for (statistic, value) in
                 ["max", "min", "mean"].iter().zip(spread.into_iter().flatten())
             {
-                features.push((format_compact!("{name} {statistic} {width}"), value / 2.0));
+                features.insert(format_compact!("window {name} {statistic} {width}"), value);
             }
         }
     }
+    let in_tables = [
+        "time",
+        "former",
+        "current",
+        "incoming",
+        "new",
+        "past",
+        "progressive",
+        "asked coordinated",
+        "asked plural",
+    ];
+    let seen = cue_counts(&profile.counts, fixed)
+        .filter(|(name, count)| *count >= CUE_THRESHOLD && in_tables.contains(&name.as_str()));
+    features.extend(seen.map(|(name, _)| (format_compact!("cue {name}"), 1.0)));
+    features
 }

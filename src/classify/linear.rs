@@ -12,7 +12,7 @@ const MAX_ITERATIONS: usize = 500;
 const MEMORY: usize = 10;
 
 /// Values by name. What is not listed is zero.
-pub type Features = Vec<(CompactString, f32)>;
+pub type Features = BTreeMap<CompactString, f32>;
 
 /// A weight for each feature.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,16 +83,11 @@ impl Linear {
         let mut model = self.clone();
         for (name, at) in columns {
             let weight = model.0.entry(name.clone()).or_default();
-            *weight = ((f64::from(*weight) + change[at]) * 1e4).round() as f32 / 1e4;
+            *weight = ((f64::from(*weight) + change[at]) * 1e3).round() as f32 / 1e3;
         }
         model.0.retain(|_, weight| *weight != 0.0);
         model
     }
-}
-
-/// The probability that a margin stands for.
-pub fn probability(margin: f32) -> f32 {
-    1.0 / (1.0 + (-margin).exp())
 }
 
 impl Loss {

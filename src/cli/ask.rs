@@ -6,7 +6,10 @@ use itertools::Itertools;
 use super::client::{Client, Route};
 use super::compact::ask_model;
 use super::output::{count, inert, table, word};
-use crate::corpus::{Classification, EntityAnswer, Labels, PatternDetail, PatternList, Similar};
+use crate::corpus::{
+    Classification, Direction, EntityAnswer, Fact, Facts, Kind, LabelSource, Labels, PatternDetail,
+    PatternList, RelationList, Similar,
+};
 
 #[derive(clap::Args)]
 pub struct About {
@@ -30,6 +33,31 @@ pub enum Ask {
     },
     /// Tell whether a relation is permanent, and whether it is unique.
     Classify(About),
+    /// List what holds for an entity.
+    Facts {
+        corpus: String,
+        entity: String,
+        /// Only this relation, with the entity as its X.
+        #[arg(long)]
+        pattern: Option<String>,
+        /// Take the entity as the pattern's Y, and ask for X.
+        #[arg(long)]
+        inverse: bool,
+        /// As of the end of this year, month or day.
+        #[arg(long)]
+        at: Option<String>,
+        /// How many to list.
+        #[arg(long, short = 'n', default_value_t = 30)]
+        limit: usize,
+    },
+    /// List the groups of patterns that mean the same, or the one that holds a pattern.
+    Relations {
+        corpus: String,
+        pattern: Option<String>,
+        /// How many to list.
+        #[arg(long, short = 'n', default_value_t = 20)]
+        limit: usize,
+    },
     /// List the most frequent patterns, or those with some words.
     Patterns {
         corpus: String,
@@ -67,6 +95,27 @@ impl Ask {
                 ask_model(client, &about.corpus, &about.route("classification"))?,
                 classification,
             ),
+            Self::Facts { corpus, entity, pattern, inverse, at, limit } => {
+                let route = Route::corpus(&corpus)
+                    .join("facts")
+                    .with(if inverse { "y" } else { "x" }, entity);
+                client.show(
+                    client.get(
+                        &route
+                            .with_some("pattern", pattern)
+                            .with_some("at", at)
+                            .with("limit", limit),
+                    )?,
+                    facts,
+                )
+            }
+            Self::Relations { corpus, pattern, limit } => {
+                let route = Route::corpus(&corpus)
+                    .join("relations")
+                    .with_some("pattern", pattern)
+                    .with("limit", limit);
+                client.show(ask_model(client, &corpus, &route)?, relations)
+            }
             Self::Patterns { corpus, words, limit } => {
                 let route = Route::corpus(&corpus)
                     .join("patterns")
@@ -94,28 +143,93 @@ impl Ask {
 }
 
 fn similar(answer: Similar) -> String {
-    let rows = answer
-        .similar
-        .into_iter()
-        .map(|p| [format!("{:.2}", p.score), word(p.direction), count(p.count), p.text]);
+    let rows = answer.similar.into_iter().map(|other| {
+        let shared = other
+            .shared_pairs
+            .first()
+            .map(|pair| format!("{} → {}", pair.x, pair.y))
+            .unwrap_or_default();
+        [
+            format!("{:.2}", other.score),
+            word(other.direction),
+            count(other.count),
+            other.text,
+            shared,
+        ]
+    });
     format!(
         "{}\n{}",
         inert(&answer.pattern.text),
-        table([">score", "direction", ">mentions", "pattern"], rows)
+        table([">score", "direction", ">mentions", "pattern", "a shared pair"], rows)
     )
 }
 
 fn classification(answer: Classification) -> String {
-    let row = |(asked, labels): (&str, Labels)| {
-        let Labels { permanence, uniqueness, .. } = labels;
-        let [permanent, unique] =
-            [permanence.p_permanent, uniqueness.p_unique].map(|p| format!("{p:.2}"));
-        [asked.into(), permanence.label, permanent, uniqueness.label, unique]
+    let row = |asked: &str,
+               label: String,
+               [yes, probability]: [String; 2],
+               source,
+               reasons: Vec<String>| {
+        let why = if source == LabelSource::User {
+            "your label".into()
+        } else {
+            reasons.into_iter().next().unwrap_or_default()
+        };
+        [asked.into(), label, format!("{probability} {yes}"), why]
     };
-    let rows = [("Y, given X", answer.x_to_y), ("X, given Y", answer.y_to_x)].map(row);
-    let labels =
-        table(["asking for", "permanence", ">p(permanent)", "uniqueness", ">p(unique)"], rows);
-    format!("{} ({} mentions)\n{labels}", inert(&answer.pattern.text), count(answer.mentions))
+    let chance = |of: &str, probability: f64| [of.into(), format!("{probability:.2}")];
+    let Kind { label, p_event, source, reasons } = answer.kind;
+    let mut rows = vec![row("the pattern", word(label), chance("event", p_event), source, reasons)];
+    for (asked, Labels { permanence: p, uniqueness: u, .. }) in
+        [("Y, given X", answer.x_to_y), ("X, given Y", answer.y_to_x)]
+    {
+        rows.push(row(
+            asked,
+            word(p.label),
+            chance("permanent", p.p_permanent),
+            p.source,
+            p.reasons,
+        ));
+        rows.push(row("", word(u.label), chance("unique", u.p_unique), u.source, u.reasons));
+    }
+    let labels = table(["about", "label", "probability", "main reason"], rows);
+    format!(
+        "{} ({} mentions)\n{labels}",
+        inert(&answer.pattern.text),
+        count(answer.support.mentions)
+    )
+}
+
+fn facts(answer: Facts) -> String {
+    let row = |fact: Fact| {
+        let [first, last] = [fact.first_seen, fact.last_seen].map(Option::unwrap_or_default);
+        [word(fact.status), fact.pattern.text, fact.x, fact.y, first, last, count(fact.count)]
+    };
+    let more = if answer.next.is_some() {
+        "There are more: raise --limit, or name a --pattern."
+    } else {
+        ""
+    };
+    match answer.facts.is_empty() {
+        true => "Nothing is known of that.".into(),
+        false => {
+            table(
+                ["status", "pattern", "x", "y", "first seen", "last seen", ">mentions"],
+                answer.facts.into_iter().map(row),
+            ) + more
+        }
+    }
+}
+
+fn relations(answer: RelationList) -> String {
+    let rows = answer.relations.into_iter().map(|relation| {
+        let others = relation.patterns[1..].iter().map(|other| match other.direction {
+            Direction::Same => other.text.clone(),
+            Direction::Inverse => format!("{} (inverse)", other.text),
+        });
+        [count(relation.count), relation.name.clone(), others.take(6).join("; ")]
+    });
+    table([">mentions", "relation", "also"], rows)
 }
 
 fn pattern(answer: PatternDetail) -> String {

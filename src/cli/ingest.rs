@@ -1,4 +1,4 @@
-//! `kankei ingest` and `kankei extract`: sending files.
+//! The commands that send files.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::client::{Client, Route, read_json};
 use super::output::{count, inert, table};
-use crate::corpus::Receipt;
+use crate::corpus::{Receipt, WordVectorInfo};
 use crate::formats::Fault;
 
 /// Each format with its extensions.
@@ -137,6 +137,37 @@ impl Extract {
     }
 }
 
+#[derive(clap::Args)]
+pub struct WordVectors {
+    corpus: String,
+    /// In word2vec's text format; plain, .gz or .zst.
+    #[arg(required_unless_present = "remove")]
+    file: Option<PathBuf>,
+    /// Go back to vectors trained on the corpus.
+    #[arg(long, conflicts_with = "file")]
+    remove: bool,
+}
+
+impl WordVectors {
+    pub fn run(self, client: &Client) -> Result<()> {
+        let route = Route::corpus(&self.corpus).join("word-vectors");
+        let Some(path) = self.file else {
+            return client.call(Method::DELETE, &route, &Value::Null);
+        };
+        let stored = open(&path).and_then(|file| upload(client, Method::PUT, &route, &file));
+        client.show(
+            stored.with_context(|| path.display().to_string())?,
+            |stored: WordVectorInfo| {
+                format!(
+                    "stored {} words of {} dimensions",
+                    count(stored.words as u64),
+                    stored.dimensions
+                )
+            },
+        )
+    }
+}
+
 impl Reading {
     fn format_of(&self, path: &Path) -> Result<String> {
         let name = path.to_string_lossy().to_lowercase();
@@ -155,35 +186,39 @@ impl Reading {
         })
     }
 
-    /// Posts a file as it is; the server decompresses it.
-    fn post(&self, client: &Client, route: Route, path: &Path, mut file: &File) -> Result<Value> {
+    fn post(&self, client: &Client, route: Route, path: &Path, file: &File) -> Result<Value> {
         let route = route
             .with("format", self.format_of(path)?)
             .with_some("date", self.date.as_ref())
             .with_some("date_order", self.date_order.as_ref())
             .with_some("charset", self.charset.as_ref())
             .with_some("on_error", self.on_error.as_ref());
-        let mut magic = Vec::new();
-        file.rewind().and_then(|()| file.take(4).read_to_end(&mut magic))?;
-        let encoding = match magic[..] {
-            [0x1f, 0x8b, ..] => "gzip",
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => "zstd",
-            _ => "identity",
-        };
-        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
-        let bar = ProgressBar::new(file.metadata()?.len()).with_style(style);
-        let response = client.send(|| {
-            file.rewind()?;
-            bar.reset();
-            let body = SendBody::from_owned_reader(bar.wrap_read(file.try_clone()?));
-            Ok(client
-                .request(Method::POST, &route)
-                .header(header::CONTENT_ENCODING, encoding)
-                .body(body)?)
-        });
-        bar.finish_and_clear();
-        read_json(response?)
+        upload(client, Method::POST, &route, file)
     }
+}
+
+/// Sends a file as it is; the server decompresses it.
+fn upload(client: &Client, method: Method, route: &Route, mut file: &File) -> Result<Value> {
+    let mut magic = Vec::new();
+    file.rewind().and_then(|()| file.take(4).read_to_end(&mut magic))?;
+    let encoding = match magic[..] {
+        [0x1f, 0x8b, ..] => "gzip",
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => "zstd",
+        _ => "identity",
+    };
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
+    let bar = ProgressBar::new(file.metadata()?.len()).with_style(style);
+    let response = client.send(|| {
+        file.rewind()?;
+        bar.reset();
+        let body = SendBody::from_owned_reader(bar.wrap_read(file.try_clone()?));
+        Ok(client
+            .request(method.clone(), route)
+            .header(header::CONTENT_ENCODING, encoding)
+            .body(body)?)
+    });
+    bar.finish_and_clear();
+    read_json(response?)
 }
 
 /// A pipe is copied to a temporary file, since a batch is read for its id and for any retry.

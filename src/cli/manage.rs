@@ -9,6 +9,16 @@ use super::output::{count, inert, table, word};
 use crate::corpus::{Batch, Status};
 use crate::http::{AliasList, BatchList, CorpusList};
 
+/// Each label with its field.
+const LABELS: [(&str, &str); 6] = [
+    ("permanent", "permanence"),
+    ("changing", "permanence"),
+    ("unique", "uniqueness"),
+    ("multiple", "uniqueness"),
+    ("state", "kind"),
+    ("event", "kind"),
+];
+
 #[derive(clap::Subcommand)]
 pub enum Manage {
     /// Show the totals and state of every corpus, or of one.
@@ -31,6 +41,20 @@ pub enum Manage {
     /// List, add or remove other names for entities.
     #[command(subcommand)]
     Alias(AliasCommand),
+    /// Set your own labels for a pattern, in place of any earlier ones.
+    Label {
+        #[command(flatten)]
+        about: super::ask::About,
+        /// For Y, given X: permanent or changing, unique or multiple; and state or event.
+        #[arg(value_parser = LABELS.map(|(label, _)| label), required_unless_present_any = ["inverse", "remove"])]
+        labels: Vec<String>,
+        /// The same for X, given Y.
+        #[arg(long, value_delimiter = ',', value_parser = LABELS.map(|(label, _)| label))]
+        inverse: Vec<String>,
+        /// Leave the pattern to the model again.
+        #[arg(long, conflicts_with_all = ["labels", "inverse"])]
+        remove: bool,
+    },
     /// Write all of something as JSON lines.
     Export {
         corpus: String,
@@ -82,6 +106,18 @@ impl Manage {
                 client.show(batch, |batch| batches(vec![batch]))
             }
             Self::Alias(command) => command.run(client),
+            Self::Label { about, labels, inverse, remove } => {
+                let route = Route::corpus(&about.corpus)
+                    .join("patterns")
+                    .join(&about.pattern)
+                    .join("labels");
+                let (method, body) = if remove {
+                    (Method::DELETE, Value::Null)
+                } else {
+                    (Method::PUT, label_body(&labels, &inverse)?)
+                };
+                client.call::<Value>(method, &route, &body).map(drop)
+            }
             Self::Export { corpus, what } => {
                 let mut lines =
                     client.stream(&Route::corpus(&corpus).join("export").join(&what))?;
@@ -115,6 +151,24 @@ impl AliasCommand {
             }
         }
     }
+}
+
+fn label_body(labels: &[String], inverse: &[String]) -> Result<Value> {
+    let mut body = json!({});
+    for (direction, given) in [("x_to_y", labels), ("y_to_x", inverse)] {
+        for (label, field) in
+            LABELS.into_iter().filter(|(label, _)| given.iter().any(|given| given == label))
+        {
+            let place =
+                if field == "kind" { &mut body[field] } else { &mut body[direction][field] };
+            ensure!(
+                place.is_null() || place == label,
+                "a pattern cannot be both {place} and {label:?}"
+            );
+            *place = label.into();
+        }
+    }
+    Ok(body)
 }
 
 fn statuses(corpora: Vec<Status>) -> String {

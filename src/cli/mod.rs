@@ -4,11 +4,11 @@ mod ask;
 mod client;
 mod compact;
 mod demo;
+mod eval;
 mod ingest;
 mod manage;
 mod output;
 mod serve;
-mod train;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -60,10 +60,15 @@ enum Command {
     Ask(ask::Ask),
     /// Show the mentions in a small file, storing nothing.
     Extract(ingest::Extract),
+    /// Upload word vectors for vectors.space=word2vec, or remove them.
+    WordVectors(ingest::WordVectors),
     #[command(flatten)]
     Manage(manage::Manage),
+    /// Measure the methods against your own judgements.
+    #[command(subcommand)]
+    Eval(eval::Eval),
     /// Fit the classifier to labelled patterns, and print its weights.
-    Train(train::Train),
+    Train(eval::Train),
     /// Print the API's OpenAPI description.
     Openapi,
 }
@@ -81,6 +86,8 @@ pub fn main() -> ExitCode {
         Command::Ask(ask) => ask.run(&client),
         Command::Extract(extract) => extract.run(&client),
         Command::Manage(manage) => manage.run(&client),
+        Command::Eval(eval) => eval.run(&client),
+        Command::WordVectors(upload) => upload.run(&client),
         Command::Train(train) => train.run(&client),
         Command::Openapi => {
             write!(std::io::stdout(), "{}", crate::http::openapi()).map_err(Into::into)

@@ -15,7 +15,7 @@ use crate::store::{Changes, Owner, Record, Upload, View};
 const MAX_ID_BYTES: usize = 256;
 
 /// The totals of a corpus's log.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Log {
     pub last_seq: u64,
     /// Of the batches that have not been withdrawn.
@@ -23,6 +23,8 @@ pub(super) struct Log {
     pub sentences: u64,
     /// How many withdrawals there have been.
     pub withdrawals: u64,
+    /// How often labels or word vectors have been changed.
+    pub edits: u64,
 }
 
 impl Record for Log {
@@ -203,12 +205,12 @@ impl Corpus {
                 Err(Error::BatchConflict(id))
             };
         }
-        let Log { batches, sentences, withdrawals, .. } = state.log;
+        let Log { batches, sentences, .. } = state.log;
         let log = Log {
             last_seq: seq,
             batches: batches + 1,
             sentences: sentences + tally.accepted,
-            withdrawals,
+            ..state.log
         };
         let entry = Entry {
             id,
@@ -253,12 +255,12 @@ impl Corpus {
         let mut entry =
             self.entry(id)?.ok_or_else(|| Error::Unknown { kind: "batch", name: id.into() })?;
         if entry.withdrawal.is_none() {
-            let Log { last_seq, batches, sentences, withdrawals } = state.log;
+            let Log { batches, sentences, withdrawals, .. } = state.log;
             let log = Log {
-                last_seq,
                 batches: batches - 1,
                 sentences: sentences - entry.tally.accepted,
                 withdrawals: withdrawals + 1,
+                ..state.log
             };
             let mut changes = self.shared.store.changes();
             entry.delete_blocks(&mut changes)?;

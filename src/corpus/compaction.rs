@@ -2,28 +2,25 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::batches::Log;
 use super::counts::Counts;
+use super::labels::Labelled;
 use super::model::{Model, ModelInfo, Source};
+use super::queries::quote_all;
+use super::reading::Frequent;
 use super::settings::MinCount;
-use super::thresholds::{Bounds, Thresholds, frequent};
+use super::thresholds::{Bounds, frequent};
 use super::{Corpus, Error, Job, Result, Settings};
-use crate::count::{Entities, NounRuns, Pair, Pairs, Patterns, Row, Sketch, Sketches, TableKind};
-use crate::extract::{Compounds, EntityId};
-use crate::similarity::{CountSource, Index, Input, Observed, Watcher};
+use crate::classify::{Case, Classifier};
+use crate::count::{NounRuns, Pair, PatternCounts, Patterns, Side, Sketch, Sketches, TableKind};
+use crate::extract::{Compounds, PatternId};
+use crate::similarity::{Groups, Index, Input, Watcher};
 
 /// Fixed, so that the same counts give the same model.
 const SEED: u64 = 0x6b61_6e6b_6569;
-
-/// The patterns and pairs that reach the minimum counts.
-struct Frequent {
-    patterns: Vec<Row<Patterns>>,
-    pairs: HashMap<Pair, u64>,
-    min_count: Thresholds,
-}
 
 impl Corpus {
     pub(super) fn compact(self: &Arc<Self>, job: &Job) -> Result<ModelInfo> {
@@ -47,29 +44,67 @@ impl Corpus {
         }
         job.stage("select");
         let (counts, frequent) = self.select(&settings, full, job)?;
-        let min_count = frequent.min_count;
-        let ids = frequent.patterns.iter().map(|&(id, _)| id).collect_vec();
-        let input = read_input(&counts, frequent, &settings)?;
-        check_memory(Index::memory_needed(&input, &settings.vectors))?;
-        let index = Index::build(&input, &settings.vectors, SEED, job)?;
-        job.stage("labels");
-        let profile = |(&id, observed): (_, Observed)| {
-            job.check()?;
-            job.advance(1.0 / ids.len() as f64);
-            counts.profile(id, observed.counts)
-        };
-        let profiles = ids.par_iter().zip(input.patterns).map(profile).collect::<Result<_>>()?;
+        let generation = last.map_or(1, |last| last.info.generation + 1);
+        let model = self.build(&counts, &frequent, &settings, generation, job)?;
         job.check()?;
         job.stage("publish");
-        let generation = last.map_or(1, |last| last.info.generation + 1);
-        let model = Model { generation, as_of: counts.manifest.seq, ids, profiles, index };
-        self.publish(model, Source { settings, manifest: counts.manifest, min_count, full })
+        let (min_count, edits) = (frequent.min_count, counts.view.sole::<Log>(self.owner)?.edits);
+        self.publish(model, Source { settings, manifest: counts.manifest, min_count, edits, full })
+    }
+
+    fn build(
+        &self,
+        counts: &Counts<'_>,
+        frequent: &Frequent,
+        settings: &Settings,
+        generation: u64,
+        job: &Job,
+    ) -> Result<Model> {
+        let _building = self.shared.building.lock();
+        let (input, examples) =
+            frequent.read(counts, settings, self.word_vectors(counts, settings, SEED, job)?)?;
+        let mut index = vectors(&input, settings, job)?;
+        index.precompute(job)?;
+        job.stage("groups");
+        let groups = Groups::new(&index, &input);
+        drop(input);
+        job.stage("labels");
+        let profile = |(id, totals): &(PatternId, PatternCounts)| {
+            job.check()?;
+            job.advance(1.0 / frequent.patterns.len() as f64);
+            counts.profile(*id, totals.clone())
+        };
+        let in_pairs = index.pairs().iter().flat_map(|&(x, y)| [x, y]);
+        let mut model = Model {
+            generation,
+            as_of: counts.manifest.seq,
+            ids: frequent.ids(),
+            profiles: frequent.patterns.par_iter().map(profile).collect::<Result<_>>()?,
+            examples: quote_all(&counts.view, &examples)?,
+            names: in_pairs.filter_map(|id| Some((id, frequent.names.get(&id)?.clone()))).collect(),
+            index,
+            groups,
+            method: settings.classification.method,
+            adapted: None,
+        };
+        model.adapted = adapt_classifier(counts, &model)?;
+        Ok(model)
+    }
+
+    /// Vectors under other settings, which are not published; and the patterns of their rows.
+    pub(super) fn trial_index(&self, settings: &Settings) -> Result<(Vec<PatternId>, Index)> {
+        let _building = self.shared.building.lock();
+        let counts = self.settled_counts(&())?;
+        let frequent = Frequent::select(&counts, settings)?;
+        let (input, _) =
+            frequent.read(&counts, settings, self.word_vectors(&counts, settings, SEED, &())?)?;
+        Ok((frequent.ids(), vectors(&input, settings, &())?))
     }
 
     /// The counts of every batch so far, and of no part of a batch.
-    fn settled_counts(&self, job: &Job) -> Result<Counts<'_>> {
+    fn settled_counts(&self, watcher: &dyn Watcher) -> Result<Counts<'_>> {
         let _writer = self.writer.lock();
-        self.catch_up(job)?;
+        self.catch_up(watcher)?;
         self.counts()
     }
 
@@ -95,7 +130,7 @@ impl Corpus {
         self.catch_up(job)?;
         let counts = self.counts()?;
         let writer = full.then_some(writer);
-        let frequent = select_frequent(&counts, settings)?;
+        let frequent = Frequent::select(&counts, settings)?;
         if writer.is_none() {
             return Ok((counts, frequent));
         }
@@ -128,57 +163,27 @@ impl Corpus {
     }
 }
 
-fn select_frequent(counts: &Counts<'_>, settings: &Settings) -> Result<Frequent> {
-    let (wanted, mentions) = (&settings.min_count, counts.manifest.mentions);
-    let patterns = || {
-        frequent(
-            counts.all::<Patterns>(),
-            |(_, row)| row.count,
-            wanted.pattern,
-            Bounds::patterns(mentions),
-        )
-    };
-    let pairs = || -> Result<_> {
-        let entities = counts.all::<Entities>().map_ok(|((id, ..), row)| (id, row.count));
-        let entities = super::counts::summed_by_key(entities);
-        let (entities, entity) =
-            frequent(entities, |&(_, count)| count, wanted.entity, Bounds::ENTITIES)?;
-        let entities: HashSet<EntityId> = entities.into_iter().map(|(id, _)| id).collect();
-        let pairs = counts
-            .all::<Pairs>()
-            .filter_ok(|((x, y), _)| x != y && entities.contains(x) && entities.contains(y));
-        Ok((frequent(pairs, |&(_, count)| count, wanted.pair, Bounds::pairs(mentions))?, entity))
-    };
-    let (patterns, pairs) = rayon::join(patterns, pairs);
-    let ((patterns, pattern), ((pairs, pair), entity)) = (patterns?, pairs?);
-    Ok(Frequent {
-        patterns,
-        pairs: pairs.into_iter().collect(),
-        min_count: Thresholds { entity, pair, pattern },
-    })
+fn vectors(input: &Input, settings: &Settings, watcher: &dyn Watcher) -> Result<Index> {
+    check_memory(Index::memory_needed(input, &settings.vectors))?;
+    Ok(Index::new(input, &settings.vectors, SEED, watcher)?)
 }
 
-fn read_input(counts: &Counts<'_>, frequent: Frequent, settings: &Settings) -> Result<Input> {
-    let observe = |(id, totals): Row<Patterns>| {
-        let pairs = match settings.vectors.counts {
-            CountSource::Exact => counts.exact_pairs(id).collect::<Result<_>>()?,
-            CountSource::Sketch => {
-                let sketch = counts.get::<Sketches>(id)?.unwrap_or_default();
-                sketch
-                    .top(settings.sketch.keep as usize)
-                    .map(|counter| (counter.pair, counter.guaranteed()))
-                    .collect()
-            }
-        };
-        Ok(Observed { counts: totals, pairs })
-    };
-    let patterns: Vec<_> = frequent.patterns.into_par_iter().map(observe).collect::<Result<_>>()?;
-    Ok(Input {
-        kept: patterns.len(),
-        patterns,
-        pair_totals: frequent.pairs,
-        mentions: counts.manifest.mentions,
-    })
+fn adapt_classifier(counts: &Counts<'_>, model: &Model) -> Result<Option<Classifier>> {
+    let mut cases = Vec::new();
+    for record in counts.view.records(counts.owner, &[]) {
+        let Labelled { pattern, labels } = record?;
+        let id = pattern.id();
+        let profile = counts.profile(
+            id,
+            counts.get::<Patterns>(id)?.unwrap_or_else(|| PatternCounts::new(pattern)),
+        )?;
+        let relatives = model.row(id).map(|row| model.relatives(row)).unwrap_or_default();
+        cases.extend(Side::BOTH.map(|side| Case {
+            features: model.method.features(&profile, &relatives, side),
+            truth: labels.truth(side),
+        }));
+    }
+    Ok((!cases.is_empty()).then(|| Classifier::bundled(model.method).adapted(&cases, model.method)))
 }
 
 /// Fails with a message where going on would get the process killed.

@@ -10,13 +10,16 @@ mod counting;
 mod counts;
 mod error;
 mod jobs;
+mod labels;
 mod model;
 mod queries;
+mod reading;
 mod scheduler;
 mod service;
 mod settings;
 mod status;
 mod thresholds;
+mod word_vectors;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
@@ -29,11 +32,13 @@ use tokio::sync::watch;
 pub use batches::{Batch, BatchState, NewBatch, Receipt};
 pub use error::{Error, Result};
 pub use jobs::{Compaction, Job, JobState};
+pub use labels::{KindLabel, PermanenceLabel, UniquenessLabel, UserDirection, UserLabels};
 pub use model::ModelInfo;
 pub use queries::*;
 pub use service::Service;
 pub use settings::Settings;
 pub use status::Status;
+pub use word_vectors::WordVectorInfo;
 
 use crate::extract::{Alias, Aliases, Compounds, Rules};
 use crate::store::{Changes, Owner, Record, Store};
@@ -56,6 +61,8 @@ struct Shared {
     memory: usize,
     counter: scheduler::Signal,
     compactor: scheduler::Signal,
+    /// Held while vectors are built, so that one build at a time takes the machine's memory.
+    building: Mutex<()>,
     models: Mutex<Vec<Weak<Corpus>>>,
     stopping: AtomicBool,
 }
@@ -98,7 +105,11 @@ impl Corpus {
         let published: Option<Published> = view.record(owner, &[])?;
         let mut changes = shared.store.changes();
         changes.keep_only_runs(owner, &manifest.runs)?;
-        changes.keep_only_blobs(owner, published.as_ref().map(|model| model.blob).as_slice())?;
+        let word_vectors = view.record(owner, &[])?.map(|word_vectors::Uploaded { blob }| blob);
+        changes.keep_only_blobs(
+            owner,
+            &published.iter().map(|model| model.blob).chain(word_vectors).collect::<Vec<_>>(),
+        )?;
         changes.commit()?;
         let (settings, aliases, log): (Settings, Aliases, Log) =
             (view.sole(owner)?, view.sole(owner)?, view.sole(owner)?);
@@ -241,12 +252,20 @@ impl State {
         Rules { filter: self.settings.filter.clone(), aliases: self.aliases.clone(), compounds }
     }
 
+    fn is_free_of_withdrawn_text(&self, generation: u64) -> bool {
+        let is_clean = |model: &Published| {
+            model.info.generation <= generation && model.withdrawals == self.log.withdrawals
+        };
+        self.log.withdrawals == 0 || self.published.as_ref().is_some_and(is_clean)
+    }
+
     fn outruns_model(&self, manifest: &Manifest) -> bool {
         let Some(published) = &self.published else { return self.log.last_seq > 0 };
         published.info.as_of < self.log.last_seq
             || !published.is_readable()
             || !published.settings.shapes_model_like(&self.settings)
             || published.withdrawals < self.log.withdrawals
+            || published.edits < self.log.edits
             || published.epoch != manifest.epoch
             || self.needs_recount(manifest)
     }

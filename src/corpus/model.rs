@@ -3,18 +3,21 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::thresholds::Thresholds;
-use super::{Corpus, Error, Result, Settings};
-use crate::classify::Profile;
-use crate::extract::PatternId;
-use crate::similarity::Index;
+use super::{Corpus, Error, Evidence, Result, Settings};
+use crate::classify::{Classifier, Method, Profile, Relative};
+use crate::extract::{EntityId, PatternId};
+use crate::similarity::{Groups, Index, Neighbour};
 use crate::store::{BlobId, Record};
 
 /// Raised whenever [`Model`] changes, so that stores build a new one.
 const MODEL_VERSION: u32 = 1;
+const RELATIVES: usize = 6;
+const LEAST_RELATIVE_SCORE: f32 = 0.4;
 
 /// A published model.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -44,6 +47,7 @@ pub(super) struct Published {
     pub settings: Settings,
     pub epoch: u64,
     pub withdrawals: u64,
+    pub edits: u64,
     /// The corpus's size at its last full compaction.
     pub sentences_when_full: u64,
 }
@@ -65,7 +69,14 @@ pub(super) struct Model {
     /// The patterns that passed the minimum count, in order. A pattern's place is its row.
     pub ids: Vec<PatternId>,
     pub profiles: Vec<Profile>,
+    pub examples: Vec<Option<Evidence>>,
     pub index: Index,
+    /// The names of the entities in the index's pairs.
+    pub names: HashMap<EntityId, String>,
+    pub groups: Groups,
+    pub method: Method,
+    /// The bundled classifier after the user's labels, if there are any.
+    pub adapted: Option<Classifier>,
 }
 
 impl Model {
@@ -73,8 +84,21 @@ impl Model {
         self.ids.binary_search(&id).ok()
     }
 
+    /// The nearest patterns, whose evidence is pooled with a pattern's own to classify it.
+    pub fn relatives(&self, row: usize) -> Vec<Relative<'_>> {
+        let near = self.index.neighbours(row, RELATIVES).unwrap_or_default();
+        let relative = |&Neighbour { row, score, inverse }: &Neighbour| Relative {
+            profile: &self.profiles[row as usize],
+            score,
+            inverse,
+        };
+        near.iter().filter(|other| other.score >= LEAST_RELATIVE_SCORE).map(relative).collect()
+    }
+
     fn bytes(&self) -> usize {
-        self.index.bytes() + self.profiles.len() * (size_of::<Profile>() + 256)
+        self.index.bytes()
+            + self.profiles.len() * (size_of::<Profile>() + 600)
+            + self.names.len() * 64
     }
 }
 
@@ -83,6 +107,7 @@ pub(super) struct Source {
     pub settings: Settings,
     pub manifest: super::counting::Manifest,
     pub min_count: Thresholds,
+    pub edits: u64,
     pub full: bool,
 }
 
@@ -104,10 +129,18 @@ impl Corpus {
         Ok(model)
     }
 
+    /// The published model, unless there is none yet.
+    pub(super) fn model_if_any(self: &Arc<Self>) -> Result<Option<Arc<Model>>> {
+        match self.model() {
+            Err(Error::NoModel) => Ok(None),
+            model => model.map(Some),
+        }
+    }
+
     /// Stores a model, and serves it once it is durable.
     pub(super) fn publish(self: &Arc<Self>, model: Model, source: Source) -> Result<ModelInfo> {
         let store = &self.shared.store;
-        let Source { settings, manifest, min_count, full } = source;
+        let Source { settings, manifest, min_count, edits, full } = source;
         let blob = store.write_blob(self.owner, &model)?;
         let Model { generation, as_of, .. } = model;
         let (sentences, vectors) = (manifest.sentences, model.index.vectors() as u64);
@@ -119,8 +152,7 @@ impl Corpus {
             vectors,
             min_count,
         };
-        let earlier =
-            self.state.lock().published.as_ref().map(|earlier| earlier.sentences_when_full);
+        let earlier = self.state.lock().published.clone();
         let published = Published {
             info: info.clone(),
             version: MODEL_VERSION,
@@ -128,10 +160,14 @@ impl Corpus {
             settings,
             epoch: manifest.epoch,
             withdrawals: manifest.withdrawals,
-            sentences_when_full: earlier.filter(|_| !full).unwrap_or(sentences),
+            edits,
+            sentences_when_full: earlier
+                .as_ref()
+                .filter(|_| !full)
+                .map_or(sentences, |earlier| earlier.sentences_when_full),
         };
         let mut changes = store.changes();
-        changes.keep_only_blobs(self.owner, &[blob])?;
+        earlier.map_or(Ok(()), |earlier| changes.delete_blob(self.owner, earlier.blob))?;
         changes.put(self.owner, &[], &published);
         changes.commit()?;
         store.sync()?;

@@ -42,9 +42,10 @@ pub struct Service {
 impl Service {
     /// Opens a data folder. `memory` bounds the store's caches, ingest and counting.
     pub fn open(folder: &Path, memory: usize) -> Result<Self> {
-        let (counter, compactor, models, stopping) = Default::default();
+        let (counter, compactor, building, models, stopping) = Default::default();
         let store = Store::open(folder, memory / 4)?;
-        let shared = Arc::new(Shared { store, memory, counter, compactor, models, stopping });
+        let shared =
+            Arc::new(Shared { store, memory, counter, compactor, building, models, stopping });
         let mut corpora = BTreeMap::new();
         for entry in shared.store.view().records(Owner::SERVICE, &[]) {
             let CorpusEntry { name, owner } = entry?;

@@ -15,6 +15,8 @@ use crate::store::Record;
 pub struct Settings {
     /// How patterns become vectors.
     pub vectors: VectorSettings,
+    /// How patterns are classified.
+    pub classification: ClassificationSettings,
     /// The size of each pattern's Space Saving sketch.
     pub sketch: SketchSettings,
     /// What is too rare for the model.
@@ -27,6 +29,14 @@ pub struct Settings {
 
 impl Record for Settings {
     const KIND: &'static str = "settings";
+}
+
+/// How patterns are classified.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClassificationSettings {
+    /// `rich` by default.
+    pub method: crate::classify::Method,
 }
 
 /// The size of each pattern's Space Saving sketch. The defaults are the paper's.

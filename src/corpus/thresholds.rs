@@ -29,6 +29,8 @@ pub(super) struct Bounds {
 
 impl Bounds {
     pub const ENTITIES: Self = Self { least: 1, most_kept: 4_000_000 };
+    /// Those that get no vector, and only tell about their words.
+    pub const RARE_PATTERNS: Self = Self { least: 1, most_kept: 1_000_000 };
     /// A run seen once can never reach a joining threshold, but it counts towards its words.
     pub const NOUN_RUNS: Self = Self { least: 1, most_kept: 2_000_000 };
 

@@ -23,7 +23,7 @@ macro_rules! tables {
 tables! {
     /// Each pattern with its totals.
     Patterns: PatternId => PatternCounts;
-    /// Mentions by the content words of a pattern's text, to find a pattern by its wording.
+    /// Mentions by the content words of a pattern, together and singly, to find it by its wording.
     Wordings: (u64, PatternId) => u64;
     /// Mentions by entity, a hash of the name that it went by, and its type there.
     Entities: (EntityId, u32, u8) => EntityCounts;
@@ -37,6 +37,13 @@ tables! {
     Sketches: PatternId => Sketch;
     /// Runs of Japanese nouns by their hash, for learning compounds.
     NounRuns: u64 => NounRun;
+}
+
+impl Wordings {
+    /// The key of the patterns that have a word, as [`crate::extract::WordRole`] gives it.
+    pub fn of_word(word: &str) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(word.as_bytes(), 1)
+    }
 }
 
 /// What is counted of a pattern.
@@ -195,6 +202,13 @@ pub struct TimelineKey {
     pub date: Option<Date>,
     /// What they say about the time.
     pub standing: Standing,
+}
+
+impl TimelineKey {
+    /// The same point on the timeline of the other entity.
+    pub fn mirrored(self) -> Self {
+        Self { side: self.side.swapped_if(true), entity: self.value, value: self.entity, ..self }
+    }
 }
 
 impl Key for TimelineKey {

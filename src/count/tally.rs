@@ -1,6 +1,7 @@
 //! Counts mentions in memory, and turns them into sorted rows for every table.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -137,10 +138,18 @@ impl Tally {
         let Self { patterns, entities, timelines, noun_runs, .. } = self;
         let by_name = || {
             let patterns = summed(patterns);
-            let wording = |(id, counts): &Row<Patterns>| {
-                ((Gist::of(&counts.pattern.text()).key(), *id), counts.count)
+            let wording = |&(id, PatternCounts { ref pattern, count, .. }): &Row<Patterns>| {
+                let words = pattern.roles().into_iter().map(|role| Wordings::of_word(&role.word));
+                let keys: Vec<u64> = words
+                    .chain([Gist::of(&pattern.text()).key()])
+                    .sorted_unstable()
+                    .dedup()
+                    .collect();
+                keys.into_iter().map(move |key| ((key, id), count))
             };
-            out.write::<Wordings>(summed(patterns.par_iter().map(wording).collect()).into_iter())?;
+            out.write::<Wordings>(
+                summed(patterns.par_iter().flat_map_iter(wording).collect()).into_iter(),
+            )?;
             out.write::<Patterns>(patterns.into_iter())?;
             out.write::<Entities>(summed(entities).into_iter())?;
             out.write::<NounRuns>(summed(noun_runs).into_iter())
@@ -187,8 +196,7 @@ fn write_sightings<W: TableWriter>(
 }
 
 fn mirror(&(key, sighting): &Row<Timelines>) -> Row<Timelines> {
-    let key = TimelineKey { side: Side::Y, entity: key.value, value: key.entity, ..key };
-    (key, Sighting { example: None, ..sighting })
+    (key.mirrored(), Sighting { example: None, ..sighting })
 }
 
 /// Sums sorted rows over their dates.

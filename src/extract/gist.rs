@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::entity::fold;
 use super::language::{Class, english, japanese};
-use super::pattern::{Pattern, Voice};
+use super::pattern::{Pattern, Piece, Voice};
 
 /// What is left of a pattern's text without tense, articles and spacing.
 #[derive(Debug, Default)]
@@ -130,7 +130,7 @@ impl Gist {
             let (form, marker) = found.copied().unwrap_or(("", "?"));
             gist.slots[slot] = marker.into();
             gist.wording.extend(["_", form]);
-            rest = &rest[form.len()..];
+            (rest, in_latin_word) = (&rest[form.len()..], false);
         }
         let follows_a = |ending: char| {
             let pairs = words.chars().zip(words.chars().skip(1));
@@ -189,6 +189,13 @@ impl Search {
                     || form == "not" && piece.voice().contains(Voice::NEGATED)
             })
         };
-        self.0.iter().all(|forms| forms.iter().any(has))
+        // A triple's words are stored as they were inflected.
+        let has_stem = |stem: &CompactString| {
+            let verbatim = pattern.pieces().filter(|piece| matches!(piece, Piece::Verbatim(_)));
+            verbatim
+                .flat_map(|piece| piece.words().split(' '))
+                .any(|word| english::stem(word) == stem)
+        };
+        self.0.iter().all(|forms| forms.iter().any(has) || has_stem(&forms[1]))
     }
 }

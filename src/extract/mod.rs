@@ -19,6 +19,7 @@ mod outline;
 mod paths;
 mod pattern;
 mod phrase;
+mod roles;
 mod rules;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -30,11 +31,12 @@ pub use filter::{Dropped, SentenceFilter};
 pub use gist::{Fit, Gist, Search};
 pub use language::Language;
 pub use pattern::{Pattern, PatternId, Piece, Voice};
+pub use roles::{WordRole, head_word, word_stem};
 pub use rules::{Alias, Aliases, EXTRACTOR_VERSION, Rules};
 
 use crate::sentence::{Block, Date, Document};
 use lexeme::{Term, Vocabulary};
-use phrase::PhraseTree;
+use phrase::{Kind, Phrase, PhraseTree};
 
 /// Two entities in a pattern, in one sentence or triple.
 pub struct Mention<'a> {
@@ -76,6 +78,10 @@ pub trait Sink {
 
     /// Called for each run of Japanese nouns, from which [`Compounds`] are learned.
     fn noun_run(&mut self, _run: &str) {}
+
+    /// Called for each sentence and triple with its entities, verbs and adjectives, each under the
+    /// id of an entity spelled like it. They are only worked out if they are read.
+    fn words(&mut self, _source: Source<'_>, _words: impl Iterator<Item = EntityId>) {}
 }
 
 impl<F: FnMut(&Mention<'_>)> Sink for F {
@@ -141,6 +147,12 @@ fn extract_sentence(
     sink: &mut impl Sink,
 ) -> u64 {
     let PhraseTree { language, has_time, respectively, .. } = *tree;
+    let word = |phrase: &Phrase| match phrase.kind {
+        Kind::Entity(_) => Some(rules.filler(phrase).id),
+        Kind::Verb | Kind::Adjective => Some(EntityId::of(&phrase.lemma)),
+        Kind::Pronoun | Kind::Other => None,
+    };
+    sink.words(source, tree.phrases.iter().filter_map(word));
     let graph = graph::Graph::new(tree);
     let mut fillers: Vec<Option<Filler>> = vec![None; graph.phrases.len()];
     let mut seen = foldhash::HashSet::default();
@@ -173,12 +185,15 @@ fn extract_triples(block: &Block, rules: &Rules, sink: &mut impl Sink) {
             fillers[slot.index()].get_or_insert_with(|| rules.entity(&strings[slot]));
         }
         let [Some(x), Some(y)] = slots.map(|slot| fillers[slot.index()].as_ref()) else { continue };
-        let texts = [triple.subject, triple.object, triple.document, triple.evidence];
+        let texts =
+            [triple.subject, triple.relation, triple.object, triple.document, triple.evidence];
         // A row with a sentence makes the better example, so it gets the lower hash.
         let unquoted = u32::from(strings.given(triple.evidence).is_none()) << 31;
         let hash = content_hash(texts.iter().map(|&text| &strings[text])) >> 1 | unquoted;
         let document = strings.given(triple.document);
         let source = Source { document, sentence: None, date: triple.date, row, hash };
+        let relation = std::iter::once_with(|| EntityId::of(&strings[triple.relation]));
+        sink.words(source, [x.id].into_iter().chain(relation).chain([y.id]));
         let (pattern_id, cues, count) = (*pattern_id, *cues, triple.count);
         sink.mention(&Mention { pattern, pattern_id, x, y, cues, count, source });
     }

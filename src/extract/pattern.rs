@@ -165,21 +165,6 @@ impl Pattern {
         self.pieces.split(SEPARATOR).filter_map(Piece::decode)
     }
 
-    /// The word that says most about it: "defeat" in "X was defeated by Y".
-    pub fn head(&self) -> &str {
-        let is_top = |piece: &Piece<'_>| {
-            matches!(
-                piece,
-                Piece::Verb(..) | Piece::Predicate(..) | Piece::Quality(..) | Piece::Verbatim(_)
-            )
-        };
-        let top = self
-            .pieces()
-            .find(is_top)
-            .or_else(|| self.pieces().find(|piece| matches!(piece, Piece::Noun(_))));
-        top.map_or("", Piece::words)
-    }
-
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.pieces.len()

@@ -52,7 +52,7 @@ impl<S: Syntax> Annotated<S> {
     }
 
     fn read_comment(&mut self, line: &Line<'_>) {
-        let comment = line.text.trim_start_matches('#').trim_ascii();
+        let comment = line.text.trim_start_matches('#').trim();
         if let Some(rest) = comment.strip_prefix("S-ID:") {
             let id = rest.trim_ascii().split([' ', ';']).next().unwrap_or_default();
             // J.DepP numbers every sentence, under whatever id the user has already given it.
@@ -61,19 +61,25 @@ impl<S: Syntax> Annotated<S> {
             }
             return;
         }
-        let (key, value) = comment.split_once('=').unwrap_or((comment, ""));
-        let (key, value) = (key.trim_ascii(), value.trim());
-        let is = |names: &[&str]| names.iter().any(|name| key.eq_ignore_ascii_case(name));
+        let (key, value) =
+            comment.split_once('=').or_else(|| comment.split_once(": ")).unwrap_or((comment, ""));
+        let (key, value) = (
+            key.trim()
+                .chars()
+                .map(|c| if c.is_whitespace() { '_' } else { c.to_ascii_lowercase() }),
+            value.trim(),
+        );
+        let is = |names: &[&str]| names.iter().any(|name| key.clone().eq(name.chars()));
         if is(&["sent_id"]) {
             value.clone_into(&mut self.sentence);
-        } else if is(&["newdoc", "newdoc id", "newdoc_id"]) {
+        } else if is(&["newdoc", "newdoc_id"]) {
             // A date just above the first `# newdoc` of a sentence belongs to that document.
             if !self.date_is_fresh || self.starts_document {
                 self.date = Ok(self.options.date);
             }
             self.document = Some(value.to_owned());
             self.starts_document = true;
-        } else if is(&["date", "meta::dateCreated"]) && comment.contains('=') {
+        } else if is(&["date", "meta::datecreated"]) && !comment.eq_ignore_ascii_case("date") {
             self.date = self.options.date_of(value).map_err(|reason| line.fault(reason));
             self.date_is_fresh = true;
         }

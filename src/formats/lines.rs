@@ -14,6 +14,7 @@ pub(super) struct Lines<'a> {
     line: Vec<u8>,
     number: u64,
     after_carriage_return: bool,
+    peeked: bool,
 }
 
 pub(super) struct Line<'a> {
@@ -37,21 +38,42 @@ impl<'a> Lines<'a> {
             .strip_bom(true)
             .build(input);
         let input = BufReader::with_capacity(128 << 10, Box::new(decoded) as Box<dyn Read>);
-        Self { input, charset, longest, line: Vec::new(), number: 0, after_carriage_return: false }
+        Self {
+            input,
+            charset,
+            longest,
+            line: Vec::new(),
+            number: 0,
+            after_carriage_return: false,
+            peeked: false,
+        }
     }
 
     /// The next line without its ending, which may be LF, CRLF or CR.
     pub fn next(&mut self) -> Result<Option<Line<'_>>, ReadError> {
-        if !self.fill_line()? {
-            return Ok(None);
+        if !std::mem::take(&mut self.peeked) {
+            if !self.fill_line()? {
+                return Ok(None);
+            }
+            self.number += 1;
         }
-        self.number += 1;
+        self.current().map(Some)
+    }
+
+    /// The next line, which stays the next; nothing at the end, or if it is not text.
+    pub fn peek(&mut self) -> Result<Option<Line<'_>>, ReadError> {
+        self.peeked = self.fill_line()?;
+        self.number += u64::from(self.peeked);
+        Ok(self.current().ok().filter(|_| self.peeked))
+    }
+
+    fn current(&self) -> Result<Line<'_>, ReadError> {
         let transcoded = self.charset != encoding_rs::UTF_8;
         match simdutf8::basic::from_utf8(&self.line) {
             Ok(text) if !(transcoded && text.contains(char::REPLACEMENT_CHARACTER)) => {
                 // Joined files keep their byte-order marks.
                 let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-                Ok(Some(Line { number: self.number, text }))
+                Ok(Line { number: self.number, text })
             }
             _ => Err(ReadError::BadRow(Fault {
                 line: self.number,

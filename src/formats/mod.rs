@@ -9,6 +9,7 @@ mod lines;
 mod spacy;
 mod table;
 mod triples;
+mod word2vec;
 
 use std::io::{self, Read};
 
@@ -18,6 +19,8 @@ use utoipa::ToSchema;
 use crate::sentence::{Block, BlockBuilder, Date, DateOrder};
 use annotated::Annotated;
 use lines::Lines;
+pub use table::read_sheet;
+pub use word2vec::WordVectorReader;
 
 /// How many skipped rows are listed with their reasons.
 const LISTED_SKIPS: usize = 20;
@@ -152,7 +155,7 @@ impl<'a> Reader<'a> {
             Format::Cabocha => Box::new(Annotated::<lattice::Lattice>::new(options)),
             Format::Knp => Box::new(Annotated::<knp::Knp>::new(options)),
             Format::Spacy => Box::new(spacy::SpacyDocs(options)),
-            Format::Tsv | Format::Csv => Box::new(table::Table::new(options)),
+            Format::Tsv | Format::Csv => Box::new(triples::TableTriples::new(options)),
             Format::Jsonl => Box::new(triples::JsonTriples(options)),
         };
         let longest_line = if options.format == Format::Spacy { 64 << 20 } else { 1 << 20 };
@@ -209,5 +212,5 @@ fn excerpt(text: &str) -> String {
 fn json_reason(error: &serde_json::Error) -> String {
     let message = error.to_string();
     let cause: String = message.split(" at line ").next().unwrap_or("").chars().take(200).collect();
-    format!("{cause} (column {})", error.column())
+    format!("{cause} (column {})", error.column().max(1))
 }

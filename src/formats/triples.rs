@@ -1,32 +1,22 @@
-//! The fields of a triple, and triples as JSON lines.
+//! Triples, as tables and as JSON lines.
 
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
 use super::lines::Lines;
+use super::table::{Table, is_named};
 use super::{Parser, ReadError, ReadOptions, excerpt, json_reason};
 use crate::sentence::{BlockBuilder, TripleText};
 
 /// The columns or keys that are read. The first [`REQUIRED`] must be there.
-pub(super) const FIELDS: [&str; 7] =
-    ["subject", "relation", "object", "date", "count", "doc_id", "evidence"];
-pub(super) const REQUIRED: usize = 3;
+const FIELDS: [&str; 7] = ["subject", "relation", "object", "date", "count", "doc_id", "evidence"];
+const REQUIRED: usize = 3;
 const MAX_NAME_BYTES: usize = 4096;
 const MAX_COUNT: u64 = 1_000_000_000_000;
 
-/// Which of [`FIELDS`] a header or key names, whatever its case and padding.
-pub(super) fn field_named(name: &str) -> Option<usize> {
-    let name = name.trim().replace([' ', '-'], "_");
-    FIELDS.iter().position(|field| name.eq_ignore_ascii_case(field))
-}
-
 /// Checks the values of [`FIELDS`] and adds the triple.
-pub(super) fn push(
-    values: [&str; 7],
-    options: &ReadOptions,
-    out: &mut BlockBuilder,
-) -> Result<(), String> {
+fn push(values: [&str; 7], options: &ReadOptions, out: &mut BlockBuilder) -> Result<(), String> {
     let values = values.map(str::trim);
     for (value, field) in values.iter().zip(&FIELDS[..REQUIRED]) {
         if value.is_empty() {
@@ -45,10 +35,17 @@ pub(super) fn push(
     Ok(())
 }
 
-/// Accepts `1200`, `1200.0` and `1,200`, but not `1.200`, which is 1.2 to half the world.
+/// Accepts `1200`, `1200.0`, `1.2E+03` and `1,200`, but not `1.200`, which is 1.2 to half the world.
 fn read_count(text: &str) -> Option<u64> {
     if text.is_empty() {
         return Some(1);
+    }
+    if text.contains(['e', 'E']) {
+        return text
+            .parse()
+            .ok()
+            .filter(|count: &f64| count.fract() == 0.0 && (1.0..=MAX_COUNT as f64).contains(count))
+            .map(|count| count as u64);
     }
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
     let mut groups = whole.unwrap_or(text).split([',', ' ', '\u{a0}', '\u{202f}', '\'']);
@@ -66,6 +63,24 @@ pub(super) fn scalar<'a>(name: &str, value: &'a Value) -> Result<Cow<'a, str>, S
         Value::String(text) => Ok(text.into()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string().into()),
         _ => Err(format!("the {name} must be a string or a number, not a list or an object")),
+    }
+}
+
+pub(super) struct TableTriples(Table<7>, ReadOptions);
+
+impl TableTriples {
+    pub fn new(options: ReadOptions) -> Self {
+        Self(Table::new(FIELDS, REQUIRED), options)
+    }
+}
+
+impl Parser for TableTriples {
+    fn advance(
+        &mut self,
+        lines: &mut Lines<'_>,
+        out: &mut BlockBuilder,
+    ) -> Result<bool, ReadError> {
+        self.0.advance(lines, |_, values| push(values, &self.1, out))
     }
 }
 
@@ -95,7 +110,7 @@ impl JsonTriples {
         }
         let mut values: [Cow<'_, str>; 7] = Default::default();
         for (key, value) in &object {
-            if let Some(field) = field_named(key) {
+            if let Some(field) = FIELDS.iter().position(|field| is_named(key, field)) {
                 values[field] = scalar(FIELDS[field], value)?;
             }
         }

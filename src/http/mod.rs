@@ -16,7 +16,7 @@ use axum::response::IntoResponse;
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 
@@ -25,9 +25,12 @@ pub use problem::Problem;
 pub use routes::{AliasList, BatchList, CorpusList, openapi};
 
 use crate::corpus::Service;
+use problem::Answer;
 
 /// How many uploads and exports run at once. Each holds a thread and a few megabytes.
 const MAX_STREAMS: usize = 32;
+/// How long one waits for its turn before it is refused.
+const QUEUE_TIME: Duration = Duration::from_secs(10);
 /// How long open requests get to finish after a request to stop.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -37,6 +40,30 @@ struct App {
     api_key: Option<Arc<str>>,
     streams: Arc<Semaphore>,
     metrics: Arc<metrics::Metrics>,
+}
+
+impl App {
+    /// Waits until there is room for another long request.
+    async fn stream_turn(&self) -> Answer<OwnedSemaphorePermit> {
+        let turn = tokio::time::timeout(QUEUE_TIME, self.streams.clone().acquire_owned()).await;
+        let detail = "too many uploads and exports are running: try again shortly";
+        turn.ok()
+            .and_then(Result::ok)
+            .ok_or_else(|| Problem::new(StatusCode::TOO_MANY_REQUESTS, "busy", detail))
+    }
+
+    /// Runs long work on a thread of its own, once there is room.
+    async fn in_turn<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Service) -> crate::corpus::Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let turn = self.stream_turn().await?;
+        request::blocking(move || {
+            let _turn = turn;
+            work(&self.service)
+        })
+        .await
+    }
 }
 
 fn router(app: App) -> Router {

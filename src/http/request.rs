@@ -58,12 +58,17 @@ impl Page {
         position.map_err(|_| Problem::invalid("the cursor is not the `next` of an earlier page"))
     }
 
+    /// The places in a list that this page covers.
+    pub fn range(&self) -> Answer<std::ops::Range<usize>> {
+        let start = self.position::<usize>()?;
+        Ok(start..start.saturating_add(self.limit()?))
+    }
+
     /// This page of a list that is all in memory, and the next one's cursor.
     pub fn of<T>(&self, all: Vec<T>) -> Answer<(Vec<T>, Option<String>)> {
-        let (start, limit) = (self.position::<usize>()?, self.limit()?);
-        let end = start.saturating_add(limit);
-        let next = (all.len() > end).then(|| end.to_string());
-        Ok((all.into_iter().skip(start).take(limit).collect(), next))
+        let page = self.range()?;
+        let next = (all.len() > page.end).then(|| page.end.to_string());
+        Ok((all.into_iter().skip(page.start).take(page.len()).collect(), next))
     }
 }
 

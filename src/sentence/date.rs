@@ -91,6 +91,22 @@ impl Date {
         year * 12 + month.checked_sub(1).unwrap_or(6)
     }
 
+    /// Days since the year 0, near enough. A month or a year counts as its middle.
+    pub fn day_number(self) -> f64 {
+        let (_, _, day) = self.parts();
+        f64::from(self.month_number()) * 30.44 + if day == 0 { 15.0 } else { f64::from(day) * 0.98 }
+    }
+
+    /// Whether this period has begun by the end of another.
+    pub fn is_by_end_of(self, period: Self) -> bool {
+        let open_parts = match period.parts() {
+            (_, 0, _) => 511,
+            (_, _, 0) => 31,
+            _ => 0,
+        };
+        self.bits() <= period.bits() | open_parts
+    }
+
     /// Reads any usual spelling. A time of day is dropped, and its zone is not applied.
     pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Self, DateError> {
         use Part::{Month, Number};

@@ -64,6 +64,57 @@ impl Sparse {
         size_of_val(&*self.ends) + size_of_val(&*self.entries)
     }
 
+    pub(super) fn map_rows(
+        &self,
+        columns: usize,
+        map: impl Fn(&[(u32, f32)]) -> Vec<(u32, f32)> + Sync + Send,
+    ) -> Self {
+        Self::from_rows(columns, self.par_rows().map(map))
+    }
+
+    /// Divides each row by a power of its length.
+    pub(super) fn over_length(mut self, power: f32) -> Self {
+        let mut start = 0;
+        for &end in &self.ends {
+            let row = &mut self.entries[std::mem::replace(&mut start, end)..end];
+            let length = sparse_norm(row).powf(power);
+            row.iter_mut().for_each(|(_, value)| *value /= length);
+        }
+        self
+    }
+
+    /// Calls `each` for every two entries of two rows whose columns are the same or each other's
+    /// mirror, which is to say differ in the last bit at most.
+    pub(super) fn for_shared(
+        &self,
+        first: usize,
+        second: usize,
+        mut each: impl FnMut((u32, f32), (u32, f32)),
+    ) {
+        let (first, second) = (self.row(first), self.row(second));
+        let swapped = first.len() > second.len();
+        let (short, mut long) = if swapped { (second, first) } else { (first, second) };
+        let far_longer = long.len() > 16 * short.len();
+        for &entry in short {
+            let below = |&(column, _): &(u32, f32)| column < entry.0 & !1;
+            long = &long[if far_longer {
+                long.partition_point(below)
+            } else {
+                long.iter().take_while(|e| below(e)).count()
+            }..];
+            for &other in long.iter().take_while(|(column, _)| column / 2 == entry.0 / 2) {
+                if swapped { each(other, entry) } else { each(entry, other) }
+            }
+        }
+    }
+
+    /// The dot products of one row with another, and with that other's mirror image.
+    pub(super) fn mirrored_dot(&self, first: usize, second: usize) -> [f32; 2] {
+        let mut sums = [0.0; 2];
+        self.for_shared(first, second, |a, b| sums[usize::from(a.0 != b.0)] += a.1 * b.1);
+        sums
+    }
+
     pub(super) fn transposed(&self) -> Self {
         let mut next = vec![0; self.columns];
         self.entries.iter().for_each(|&(column, _)| next[column as usize] += 1);
@@ -125,6 +176,13 @@ impl Dense {
         self.values.par_chunks_mut(self.width.max(1)).with_min_len(64)
     }
 
+    pub(super) fn scale_rows(&mut self, scale: impl Fn(usize) -> f32 + Sync) {
+        self.par_rows_mut().enumerate().for_each(|(row, values)| {
+            let scale = scale(row);
+            values.iter_mut().for_each(|value| *value *= scale);
+        });
+    }
+
     pub(super) fn view(&self) -> MatRef<'_, f32> {
         MatRef::from_row_major_slice(&self.values, self.height, self.width)
     }
@@ -157,6 +215,24 @@ pub(super) fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
     sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }
 
+/// Summed in lanes, which the compiler may not do to floats unasked.
+pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
 pub(super) fn norm(values: &[f32]) -> f32 {
-    values.iter().map(|value| value * value).sum::<f32>().sqrt()
+    dot(values, values).sqrt()
+}
+
+/// Scales a vector to a length, unless it is zero.
+pub(super) fn normalise(values: &mut [f32], length: f32) {
+    let scale = length / norm(values);
+    if scale.is_finite() {
+        values.iter_mut().for_each(|value| *value *= scale);
+    }
 }

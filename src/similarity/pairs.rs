@@ -4,47 +4,81 @@
 //! X and Y swapped is its row with each column's last bit flipped.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::matrix::{Dense, Sparse, norm, sparse_norm};
-use super::space::Mirrored;
+use super::matrix::{Sparse, sparse_norm};
+use super::mirrored::Mirrored;
 use super::svd::truncated_svd;
-use super::{BuildError, Input, Watcher, Weights, discounted_pmi};
+use super::{BuildError, Input, Neighbour, Watcher, Weights, discounted_pmi};
 use crate::count::Pair;
 
 /// A row that keeps less than this share of its length in the PCA is not stretched to length one,
 /// which would turn noise into confident scores.
-const LEAST_KEPT_LENGTH: f32 = 0.1;
+const LEAST_KEPT_LENGTH: f32 = 0.02;
 
-pub(super) fn weighted(input: &Input, weights: Weights) -> Sparse {
-    let unordered = |(x, y): Pair| (x.min(y), x.max(y));
-    let patterns = &input.patterns[..input.kept];
-    let mut columns: HashMap<Pair, (u32, u64)> = HashMap::default();
-    for &(pair, _) in patterns.iter().flat_map(|pattern| &pattern.pairs) {
-        if let Some(&total) = input.pair_totals.get(&unordered(pair)) {
-            let next = 2 * columns.len() as u32;
-            columns.entry(unordered(pair)).or_insert((next, total));
-        }
-    }
-    // With its mirror rows the matrix holds every mention twice.
-    let total = 2.0 * input.mentions as f64;
-    let rows = patterns.par_iter().map(|pattern| {
-        let entries = pattern.pairs.iter().filter_map(|&((x, y), count)| {
-            let &(column, pair_total) = columns.get(&unordered((x, y)))?;
-            let weight = match weights {
-                Weights::Freq => count as f64,
-                Weights::Pmi => discounted_pmi(
-                    count as f64,
-                    pattern.counts.count as f64,
-                    pair_total as f64,
-                    total,
-                ),
-            };
-            Some((column + u32::from(x > y), weight as f32))
+/// The weights of each kept pattern's frequent pairs, with the rows at length one.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct PairMatrix {
+    pub rows: Sparse,
+    /// The pair of each two columns, the lower id first.
+    pub columns: Vec<Pair>,
+}
+
+impl PairMatrix {
+    /// Gives the weights at their own size too.
+    pub fn new(input: &Input, weights: Weights) -> (Sparse, Self) {
+        let unordered = |(x, y): Pair| (x.min(y), x.max(y));
+        let seen = input
+            .kept()
+            .iter()
+            .flat_map(|pattern| &pattern.pairs)
+            .map(|&(pair, _)| unordered(pair));
+        let columns: Vec<Pair> = seen
+            .filter(|pair| input.pair_totals.contains_key(pair))
+            .sorted_unstable()
+            .dedup()
+            .collect();
+        let places: HashMap<Pair, u32> = columns.iter().copied().zip(0..).collect();
+        // With its mirror rows the matrix holds every mention twice.
+        let total = 2.0 * input.mentions as f64;
+        let rows = input.kept().par_iter().map(|pattern| {
+            let entries = pattern.pairs.iter().filter_map(|&((x, y), count)| {
+                let (place, pair_total) =
+                    (places.get(&unordered((x, y)))?, input.pair_totals[&unordered((x, y))]);
+                let weight = match weights {
+                    Weights::Freq => count as f64,
+                    Weights::Pmi => discounted_pmi(
+                        count as f64,
+                        pattern.counts.count as f64,
+                        pair_total as f64,
+                        total,
+                    ),
+                };
+                Some((2 * place + u32::from(x > y), weight as f32))
+            });
+            entries.collect()
         });
-        entries.collect()
-    });
-    Sparse::from_rows(2 * columns.len(), rows)
+        let matrix = Sparse::from_rows(2 * columns.len(), rows);
+        (matrix.clone(), Self { rows: matrix.over_length(1.0), columns })
+    }
+
+    /// The pairs that add most to the cosine of a pattern and its neighbour.
+    pub fn shared(&self, row: usize, neighbour: Neighbour, limit: usize) -> Vec<Pair> {
+        let mut shared = Vec::new();
+        self.rows.for_shared(row, neighbour.row as usize, |(column, a), (other, b)| {
+            shared.extend(
+                ((column != other) == neighbour.inverse).then_some((column as usize, a * b)),
+            );
+        });
+        shared.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let oriented = |&(column, _): &(usize, f32)| {
+            let (low, high) = self.columns[column / 2];
+            if column % 2 == 0 { (low, high) } else { (high, low) }
+        };
+        shared.iter().take(limit).map(oriented).collect()
+    }
 }
 
 /// The PCA of a matrix together with its mirror image. That is `[[P, Q], [Q, P]]`, whose SVD
@@ -65,27 +99,7 @@ pub(super) fn reduced(
         truncated_svd(&Sparse::from_rows(matrix.width() / 2, folded), dimensions, seed, watcher)
             .map(|svd| svd.scores)
     };
-    let mut halves: [Dense; 2] = [half(1.0)?, half(-1.0)?];
-    let scale = |row: usize| {
-        let kept = norm(halves[0].row(row)).hypot(norm(halves[1].row(row)));
-        let whole = std::f32::consts::SQRT_2 * sparse_norm(matrix.row(row));
-        if whole > 0.0 { 1.0 / kept.max(LEAST_KEPT_LENGTH * whole) } else { 0.0 }
-    };
-    let scales: Vec<f32> = (0..matrix.height()).into_par_iter().map(scale).collect();
-    for half in &mut halves {
-        half.par_rows_mut()
-            .zip(&scales)
-            .for_each(|(row, scale)| row.iter_mut().for_each(|value| *value *= scale));
-    }
-    let [symmetric, antisymmetric] = halves;
-    Ok(Mirrored { symmetric, antisymmetric })
-}
-
-/// The rows at length one.
-pub(super) fn normalised(matrix: &Sparse) -> Sparse {
-    let unit = |row: &[(u32, f32)]| {
-        let length = sparse_norm(row);
-        row.iter().map(|&(column, value)| (column, value / length)).collect()
-    };
-    Sparse::from_rows(matrix.width(), matrix.par_rows().map(unit))
+    let whole = |row: usize| std::f32::consts::SQRT_2 * sparse_norm(matrix.row(row));
+    Ok(Mirrored { halves: [half(1.0)?, half(-1.0)?] }
+        .over_length(|row| LEAST_KEPT_LENGTH * whole(row)))
 }

@@ -15,7 +15,7 @@ pub struct VectorSettings {
     pub weights: Weights,
     /// What is compared.
     pub space: SpaceKind,
-    /// The rank of the PCA, from 1 to 4,096.
+    /// The rank of the PCA, or twice the length of trained word vectors; from 1 to 4,096.
     pub dimensions: u32,
 }
 
@@ -26,12 +26,21 @@ impl Default for VectorSettings {
     }
 }
 
+impl VectorSettings {
+    /// Whether these ask for more than pairs, which only the PCA space has room for.
+    pub fn is_rich(&self) -> bool {
+        self.features == Features::Rich && self.space == SpaceKind::Pca
+    }
+}
+
 /// What describes a pattern.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Features {
-    /// Its entity pairs, as in Takase et al.
+    /// Its pairs and, in the PCA space, its slots' fillers, its words' roles and its entity types.
     #[default]
+    Rich,
+    /// Its entity pairs, as in Takase et al.
     Pairs,
 }
 
@@ -64,6 +73,8 @@ pub enum SpaceKind {
     /// The weights after a truncated SVD.
     #[default]
     Pca,
-    /// The weights themselves.
+    /// The weights of its pairs themselves.
     Sparse,
+    /// The weighted sum of its pairs' word vectors, uploaded or trained on the corpus.
+    Word2vec,
 }

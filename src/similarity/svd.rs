@@ -3,8 +3,13 @@
 //! Bases are orthonormalised through their Gram matrix in f64. An f32 QR silently loses columns
 //! once a matrix has some hundred thousand rows.
 
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{
+    ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch,
+};
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par, Side};
+use faer::{Accum, Auto, Mat, MatRef, Par};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
@@ -118,17 +123,47 @@ fn whitening(
     if size == 0 {
         return Ok((Mat::zeros(0, 0), Vec::new()));
     }
-    let symmetric = Mat::from_fn(size, size, |i, j| (gram[(i, j)] + gram[(j, i)]) / 2.0);
-    let eigen = symmetric.self_adjoint_eigen(Side::Lower).map_err(|_| BuildError::NoConvergence)?;
-    let residual = (&symmetric * eigen.U() - eigen.U() * eigen.S()).norm_l2();
-    if residual.is_nan() || residual > 1e-8 * symmetric.norm_l2() {
-        return Err(BuildError::NoConvergence);
-    }
-    let descending = (0..size).rev().map(|at| eigen.S()[at]);
-    let floor = (tolerance * eigen.S()[size - 1]).max(0.0);
-    let values: Vec<f64> = descending.take_while(|&value| value > floor).take(most).collect();
+    // faer's divide and conquer loses digits on a matrix whose norm is far from one.
+    let scale = gram.norm_max().max(f64::MIN_POSITIVE);
+    let symmetric = Mat::from_fn(size, size, |i, j| (gram[(i, j)] + gram[(j, i)]) / (2.0 * scale));
+    let solved =
+        [true, false].into_iter().find_map(|divide| eigenpairs(symmetric.as_ref(), divide));
+    let (ascending, vectors) = solved.ok_or(BuildError::NoConvergence)?;
+    let floor = (tolerance * ascending[size - 1]).max(0.0);
+    let values: Vec<f64> = (0..size)
+        .rev()
+        .map(|at| ascending[at])
+        .take_while(|&value| value > floor)
+        .map(|value| value * scale)
+        .take(most)
+        .collect();
     let rotation = Mat::from_fn(size, values.len(), |i, j| {
-        (eigen.U()[(i, size - 1 - j)] / values[j].sqrt()) as f32
+        (vectors[(i, size - 1 - j)] / values[j].sqrt()) as f32
     });
     Ok((rotation, values))
+}
+
+/// By divide and conquer, or by the slower and surer QR algorithm; nothing if the result is wrong.
+fn eigenpairs(matrix: MatRef<'_, f64>, divide: bool) -> Option<(Diag<f64>, Mat<f64>)> {
+    let size = matrix.nrows();
+    let mut params: SelfAdjointEvdParams = Auto::<f64>::auto();
+    params.recursion_threshold = if divide { params.recursion_threshold } else { size + 1 };
+    let mut scratch = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
+        size,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        params.into(),
+    ));
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    self_adjoint_evd(
+        matrix,
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        params.into(),
+    )
+    .ok()?;
+    let residual = (matrix * &vectors - &vectors * &values).norm_l2();
+    (residual <= 1e-11 * matrix.norm_l2()).then_some((values, vectors))
 }

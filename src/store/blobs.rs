@@ -40,6 +40,11 @@ impl View<'_> {
 }
 
 impl Changes<'_> {
+    /// Deletes a blob.
+    pub fn delete_blob(&mut self, owner: Owner, id: BlobId) -> Result<()> {
+        self.delete_prefix(Family::Blobs, &owner.key(id.0))
+    }
+
     /// Deletes every blob of an owner that is not among `kept`.
     pub fn keep_only_blobs(&mut self, owner: Owner, kept: &[BlobId]) -> Result<()> {
         self.sweep(Family::Blobs, owner, |number| kept.contains(&BlobId(number)))

@@ -1,4 +1,4 @@
-//! Permanence and uniqueness, from the published model.
+//! Permanence, uniqueness and kind: the user's labels, or else the classifier's.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,30 +7,52 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::resolve::{PatternRef, resolve};
+use super::resolve::{PatternRef, Resolved, resolve};
 use super::rounded;
-use crate::classify::{Classifier, Profile, features};
+use crate::classify::{
+    Classifier, Features, Method, Profile, Property, Relative, Truth, features, label, probability,
+    reasons,
+};
+use crate::corpus::counts::Counts;
+use crate::corpus::labels::{self, Answer, KindLabel, PermanenceLabel, UniquenessLabel};
+use crate::corpus::model::Model;
 use crate::corpus::{Corpus, Result};
 use crate::count::Side;
+use crate::facts::Nature;
 
-/// A label needs at least this probability, and is `unknown` otherwise.
-const CONFIDENCE: f32 = 0.6;
+/// With fewer mentions than this, and no word that the classifier knows, the evidence is thin.
+const LEAST_MENTIONS: u64 = 5;
 
 /// Whether a relation is permanent and unique, both ways.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Classification {
     /// The pattern that was used.
     pub pattern: PatternRef,
+    /// Whether it is a state or an event.
+    pub kind: Kind,
     /// With X fixed, about Y.
     pub x_to_y: Labels,
     /// With Y fixed, about X.
     pub y_to_x: Labels,
-    /// The pattern's mentions.
-    pub mentions: u64,
+    /// How much evidence there is.
+    pub support: Support,
     /// The model that answered.
     pub generation: u64,
     /// The `seq` of the last batch in it.
     pub as_of: u64,
+}
+
+/// How much evidence a classification rests on.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Support {
+    /// The pattern's mentions.
+    pub mentions: u64,
+    /// Those that have a date.
+    pub dated: u64,
+    /// The distinct entities in X and in Y.
+    pub entities: [u32; 2],
+    /// The similar patterns whose evidence was pooled with its own.
+    pub pooled: Vec<String>,
 }
 
 /// The labels of one direction.
@@ -40,9 +62,10 @@ pub struct Labels {
     pub permanence: Permanence,
     /// Whether one value holds at a time.
     pub uniqueness: Uniqueness,
-    /// What the classifier saw, under `features=true`.
+    /// What each method sees, under `features=true`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub features: Option<BTreeMap<String, f32>>,
+    #[schema(value_type = Option<BTreeMap<String, BTreeMap<String, f32>>>)]
+    pub features: Option<BTreeMap<String, Features>>,
 }
 
 /// Who gave a label.
@@ -51,32 +74,134 @@ pub struct Labels {
 pub enum LabelSource {
     /// The classifier.
     Model,
+    /// The user.
+    User,
 }
 
-/// Whether the values stay the same over time.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Permanence {
-    /// `permanent`, `changing` or `unknown`.
-    pub label: String,
-    /// The probability of `permanent`.
-    pub p_permanent: f64,
-    /// Who says so.
-    pub source: LabelSource,
+macro_rules! verdicts {
+    ($($(#[$doc:meta])* $name:ident($label:ty, $probability:ident);)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Serialize, Deserialize, ToSchema)]
+        pub struct $name {
+            /// `unknown` when the evidence is thin or divided.
+            pub label: $label,
+            /// The probability of the label that this field is named for.
+            pub $probability: f64,
+            /// Who says so.
+            pub source: LabelSource,
+            /// What weighed most for the likelier label, heaviest first.
+            pub reasons: Vec<String>,
+        }
+
+        impl From<Verdict> for $name {
+            fn from(Verdict { answer, probability, source, reasons }: Verdict) -> Self {
+                Self { label: Answer::new(answer), $probability: rounded(probability), source, reasons }
+            }
+        }
+    )*};
 }
 
-/// Whether one value holds at a time.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Uniqueness {
-    /// `unique`, `multiple` or `unknown`.
-    pub label: String,
-    /// The probability of `unique`.
-    pub p_unique: f64,
-    /// Who says so.
-    pub source: LabelSource,
+verdicts! {
+    /// Whether the values stay the same over time.
+    Permanence(PermanenceLabel, p_permanent);
+    /// Whether one value holds at a time.
+    Uniqueness(UniquenessLabel, p_unique);
+    /// Whether a pattern is a state or an event.
+    Kind(KindLabel, p_event);
+}
+
+struct Verdict {
+    answer: Option<bool>,
+    probability: f32,
+    source: LabelSource,
+    reasons: Vec<String>,
+}
+
+/// All that one pattern is classified by.
+pub(super) struct Assessment<'a> {
+    profile: Cow<'a, Profile>,
+    relatives: Vec<Relative<'a>>,
+    classifier: &'a Classifier,
+    method: Method,
+    /// By the side that is fixed.
+    user: [Truth; 2],
+}
+
+impl<'a> Assessment<'a> {
+    /// A pattern that the model lacks is measured on the live counts.
+    pub fn new(counts: &Counts<'_>, model: Option<&'a Model>, pattern: &Resolved) -> Result<Self> {
+        let (profile, relatives) = match model
+            .and_then(|model| Some((model, model.row(pattern.id)?)))
+        {
+            Some((model, row)) => (Cow::Borrowed(&model.profiles[row]), model.relatives(row)),
+            None => (Cow::Owned(counts.profile(pattern.id, pattern.counts.clone())?), Vec::new()),
+        };
+        let method = model.map_or(Method::default(), |model| model.method);
+        let classifier =
+            model.and_then(|model| model.adapted.as_ref()).unwrap_or(Classifier::bundled(method));
+        let labels = labels::of(&counts.view, counts.owner, pattern.id)?.unwrap_or_default();
+        Ok(Self {
+            profile,
+            relatives,
+            classifier,
+            method,
+            user: Side::BOTH.map(|side| labels.truth(side)),
+        })
+    }
+
+    /// Lets the user's labels for a paraphrase stand where this pattern has none.
+    pub fn inherit(&mut self, labels: labels::UserLabels) {
+        for (own, other) in self.user.iter_mut().zip(Side::BOTH.map(|side| labels.truth(side))) {
+            *own = Truth {
+                permanent: own.permanent.or(other.permanent),
+                unique: own.unique.or(other.unique),
+                event: own.event.or(other.event),
+            };
+        }
+    }
+
+    pub fn nature(&self, fixed: Side) -> Nature {
+        let features = self.features();
+        let [permanent, unique, event] = [Property::Permanent, Property::Unique, Property::Event]
+            .map(|property| self.verdict(property, fixed, &features).answer);
+        Nature {
+            unique: unique == Some(true),
+            permanent: permanent == Some(true),
+            changing: permanent == Some(false),
+            event: event == Some(true),
+        }
+    }
+
+    fn features(&self) -> [Features; 2] {
+        Side::BOTH.map(|side| self.method.features(&self.profile, &self.relatives, side))
+    }
+
+    fn verdict(&self, property: Property, fixed: Side, features: &[Features; 2]) -> Verdict {
+        if let Some(answer) = self.user[fixed as usize].of(property) {
+            return Verdict {
+                answer: Some(answer),
+                probability: answer.into(),
+                source: LabelSource::User,
+                reasons: Vec::new(),
+            };
+        }
+        let (model, own) = (self.classifier.model(property), &features[fixed as usize]);
+        // Being an event has no direction.
+        let margin = if property == Property::Event {
+            features.iter().map(|f| model.margin(f) / 2.0).sum()
+        } else {
+            model.margin(own)
+        };
+        let knows_word = model.contributions(own).any(|(name, _)| features::family(name) == "word");
+        let thin = self.profile.counts.count < LEAST_MENTIONS && !knows_word;
+        let probability = probability(margin, self.method);
+        let answer = label(probability).filter(|_| !thin);
+        Verdict { answer, probability, source: LabelSource::Model, reasons: reasons(model, own) }
+    }
 }
 
 impl Corpus {
-    /// Classifies a pattern. One too rare for the model is measured on the live counts.
+    /// Classifies a pattern, and lists its features if asked to.
     pub fn classification(
         self: &Arc<Self>,
         asked: &str,
@@ -84,56 +209,44 @@ impl Corpus {
     ) -> Result<Classification> {
         let (model, counts) = (self.model()?, self.counts()?);
         let resolved = resolve(&counts, Some(&model), asked)?;
-        let (pattern, swapped) = (resolved.reference(), resolved.swapped);
-        let profile = match model.row(resolved.id) {
-            Some(row) => Cow::Borrowed(&model.profiles[row]),
-            None => Cow::Owned(counts.profile(resolved.id, resolved.counts)?),
+        let assessment = Assessment::new(&counts, Some(&model), &resolved)?;
+        let (features, sides) =
+            (assessment.features(), Side::BOTH.map(|side| side.swapped_if(resolved.swapped)));
+        let Assessment { profile, relatives, .. } = &assessment;
+        let [x_to_y, y_to_x] = sides.map(|fixed| {
+            let by_method = [("rich", Method::Rich), ("paper", Method::Paper)].into_iter();
+            Labels {
+                permanence: assessment.verdict(Property::Permanent, fixed, &features).into(),
+                uniqueness: assessment.verdict(Property::Unique, fixed, &features).into(),
+                features: with_features.then(|| {
+                    by_method
+                        .map(|(name, method)| {
+                            (name.into(), method.features(profile, relatives, fixed))
+                        })
+                        .collect()
+                }),
+            }
+        });
+        let support = Support {
+            mentions: profile.counts.count,
+            dated: profile.series[0].dated,
+            entities: sides.map(|side| profile.series[side as usize].entities),
+            pooled: relatives
+                .iter()
+                .map(|other| {
+                    other.profile.counts.pattern.oriented_text(other.inverse != resolved.swapped)
+                })
+                .collect(),
         };
-        let [x_to_y, y_to_x] =
-            Side::BOTH.map(|side| labels(&profile, side.swapped_if(swapped), with_features));
-        let mentions = profile.counts.count;
+        let kind = assessment.verdict(Property::Event, Side::X, &features).into();
         Ok(Classification {
-            pattern,
+            pattern: resolved.reference(),
+            kind,
             x_to_y,
             y_to_x,
-            mentions,
+            support,
             generation: model.generation,
             as_of: model.as_of,
         })
-    }
-}
-
-fn labels(profile: &Profile, fixed: Side, with_features: bool) -> Labels {
-    let [permanent, unique] = Classifier::bundled().judge(profile, fixed);
-    let label = |p: f32, yes: &str, no: &str| {
-        if p >= CONFIDENCE {
-            yes
-        } else if 1.0 - p >= CONFIDENCE {
-            no
-        } else {
-            "unknown"
-        }
-        .to_owned()
-    };
-    let source = LabelSource::Model;
-    let named = || {
-        let mut named = BTreeMap::new();
-        features::of(profile, fixed)
-            .into_iter()
-            .for_each(|(name, value)| *named.entry(name.into()).or_default() += value);
-        named
-    };
-    Labels {
-        permanence: Permanence {
-            label: label(permanent, "permanent", "changing"),
-            p_permanent: rounded(permanent),
-            source,
-        },
-        uniqueness: Uniqueness {
-            label: label(unique, "unique", "multiple"),
-            p_unique: rounded(unique),
-            source,
-        },
-        features: with_features.then(named),
     }
 }

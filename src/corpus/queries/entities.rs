@@ -52,15 +52,14 @@ pub struct EntityValue {
 
 impl Corpus {
     /// An entity under any of its spellings, with a page of its relations.
-    pub fn entity(&self, name: &str, skip: usize, limit: usize) -> Result<EntityAnswer> {
+    pub fn entity(&self, name: &str, page: std::ops::Range<usize>) -> Result<EntityAnswer> {
         let counts = self.counts()?;
         let (id, Named { name, kind, count }) = self.find_entity(&counts, name)?;
         let slots = counts
             .rows::<Slots, _>(id)
             .map_ok(|((_, pattern, side), count)| (Reverse(count), pattern, side));
-        let end = skip.saturating_add(limit);
         let slots = slots.process_results(|slots| slots.sorted_unstable())?;
-        let next = (slots.len() > end).then(|| end.to_string());
+        let next = (slots.len() > page.end).then(|| page.end.to_string());
         let relation = |(Reverse(count), pattern, side)| {
             let words = counts.get::<Patterns>(pattern)?.unwrap_or_default().pattern;
             let dated = counts
@@ -78,7 +77,8 @@ impl Corpus {
                 values,
             })
         };
-        let relations = slots.skip(skip).take(limit).map(relation).collect::<Result<_>>()?;
+        let relations =
+            slots.skip(page.start).take(page.len()).map(relation).collect::<Result<_>>()?;
         Ok(EntityAnswer { name, kind, count, relations, next })
     }
 

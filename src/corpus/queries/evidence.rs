@@ -1,6 +1,7 @@
 //! The sentences behind a count.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -47,6 +48,29 @@ impl<'a> Quoter<'a> {
         }
         Ok(self.blocks[&place].as_ref().and_then(|block| row_of(block, example.row as usize)))
     }
+}
+
+/// Quotes many examples, reading each block once.
+pub(in crate::corpus) fn quote_all(
+    view: &View<'_>,
+    examples: &[Option<Example>],
+) -> Result<Vec<Option<Evidence>>> {
+    let mut places: Vec<_> =
+        examples.iter().enumerate().filter_map(|(at, example)| Some((at, (*example)?))).collect();
+    let block = |&(_, example): &(usize, Example)| (example.upload, example.block);
+    places.sort_unstable_by_key(block);
+    let of_block = |places: &[(usize, Example)]| {
+        let mut quoter = Quoter::new(view);
+        places
+            .iter()
+            .map(|&(at, example)| Ok((at, quoter.quote(example)?)))
+            .collect::<Result<Vec<_>>>()
+    };
+    let found: Vec<_> =
+        places.par_chunk_by(|a, b| block(a) == block(b)).map(of_block).collect::<Result<_>>()?;
+    let mut quoted = vec![None; examples.len()];
+    found.into_iter().flatten().for_each(|(at, evidence)| quoted[at] = evidence);
+    Ok(quoted)
 }
 
 fn row_of(block: &Block, row: usize) -> Option<Evidence> {

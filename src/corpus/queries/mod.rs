@@ -3,18 +3,29 @@
 mod classification;
 mod entities;
 mod evidence;
+mod facts;
 mod mentions;
 mod patterns;
+mod pooling;
+mod relations;
 mod resolve;
+mod scores;
 mod similar;
 
-pub use classification::*;
+pub use classification::{
+    Classification, Kind, LabelSource, Labels, Permanence, Support, Uniqueness,
+};
 pub use entities::{EntityAnswer, EntityRelation, EntityValue};
 pub use evidence::Evidence;
+pub(super) use evidence::quote_all;
+pub use facts::{Fact, FactQuestion, Facts};
 pub use mentions::{Extraction, MentionLine};
 pub use patterns::{MonthCount, PairCount, PatternDetail, PatternList, PatternSummary};
+pub use relations::{Relation, RelationAnswer, RelationList, RelationPattern};
 pub use resolve::PatternRef;
-pub use similar::{Direction, Similar, SimilarPattern};
+pub(super) use resolve::resolve;
+pub use scores::{Score, ScoreQuestion, Scores};
+pub use similar::{Direction, SharedPair, Similar, SimilarPattern};
 
 /// Rounds a score or a probability to what is worth showing.
 fn rounded(value: f32) -> f64 {

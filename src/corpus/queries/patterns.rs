@@ -13,6 +13,8 @@ use crate::corpus::{Corpus, Error, Result};
 use crate::count::{Additive, Patterns, Side, Sketches, Timelines};
 use crate::extract::{Cues, PatternId, Search};
 
+use crate::sentence::Date;
+
 const EXAMPLES: usize = 5;
 
 /// A pattern with its mentions.
@@ -75,6 +77,14 @@ pub struct MonthCount {
     pub count: u64,
 }
 
+impl MonthCount {
+    pub(super) fn of(mentions: impl Iterator<Item = (Date, u64)>) -> Vec<Self> {
+        let mut months = BTreeMap::<Date, u64>::new();
+        mentions.for_each(|(date, count)| months.entry(date.month()).or_default().absorb(count));
+        months.into_iter().map(|(month, count)| Self { month: month.to_string(), count }).collect()
+    }
+}
+
 impl Corpus {
     /// The most frequent patterns that have the words of `query`, from a cursor on.
     pub fn patterns(&self, query: &str, limit: usize, cursor: Option<&str>) -> Result<PatternList> {
@@ -134,10 +144,7 @@ impl Corpus {
             },
             pairs: pairs.collect::<Result<_>>()?,
             unlisted_pair_bound: sketch.floor(),
-            months: months
-                .into_iter()
-                .map(|(month, count)| MonthCount { month: month.to_string(), count })
-                .collect(),
+            months: MonthCount::of(months.into_iter()),
             cues: cues.filter(|&(_, count)| count > 0).collect(),
             examples: examples.collect::<Result<_>>()?,
         })

@@ -37,7 +37,7 @@ impl PatternRef {
     }
 }
 
-pub(super) struct Resolved {
+pub(in crate::corpus) struct Resolved {
     pub id: PatternId,
     pub counts: PatternCounts,
     pub swapped: bool,
@@ -50,7 +50,22 @@ impl Resolved {
 }
 
 /// Takes an id, else a text in any tense, else bare words. Of equal fits the most frequent wins.
-pub(super) fn resolve(counts: &Counts<'_>, model: Option<&Model>, asked: &str) -> Result<Resolved> {
+pub(in crate::corpus) fn resolve(
+    counts: &Counts<'_>,
+    model: Option<&Model>,
+    asked: &str,
+) -> Result<Resolved> {
+    let unknown =
+        || Err(Error::UnknownPattern { asked: asked.into(), closest: closest(counts, asked)? });
+    find(counts, model, asked)?.map_or_else(unknown, Ok)
+}
+
+/// The same, without the work of suggesting others where there is none.
+pub(super) fn find(
+    counts: &Counts<'_>,
+    model: Option<&Model>,
+    asked: &str,
+) -> Result<Option<Resolved>> {
     let asked = asked.trim();
     if asked.is_empty() || asked.len() > MAX_QUESTION_BYTES {
         return Err(Error::Invalid(format!(
@@ -61,14 +76,10 @@ pub(super) fn resolve(counts: &Counts<'_>, model: Option<&Model>, asked: &str) -
         Some(profile) => Ok(Some(profile.counts.clone())),
         None => counts.get::<Patterns>(id),
     };
-    let found = match asked.parse() {
-        Ok(id) => lookup(id)?.map(|counts| Resolved { id, counts, swapped: false }),
-        Err(()) => by_wording(counts, &Gist::of(asked), lookup)?,
-    };
-    found.map_or_else(
-        || Err(Error::UnknownPattern { asked: asked.into(), closest: closest(counts, asked)? }),
-        Ok,
-    )
+    match asked.parse() {
+        Ok(id) => Ok(lookup(id)?.map(|counts| Resolved { id, counts, swapped: false })),
+        Err(()) => by_wording(counts, &Gist::of(asked), lookup),
+    }
 }
 
 fn by_wording(

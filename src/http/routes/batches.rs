@@ -8,7 +8,6 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use encoding_rs::Encoding as Charset;
 use serde::{Deserialize, Serialize};
-use tokio::sync::OwnedSemaphorePermit;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::corpus::{self, Batch, NewBatch, Receipt, Service};
@@ -18,9 +17,6 @@ use crate::http::body::Encoding;
 use crate::http::problem::{Answer, Problem};
 use crate::http::request::{CorpusName, Existing, Id, Nothing, Page, Query, blocking};
 use crate::sentence::{Date, DateOrder};
-
-/// How long a stream waits for its turn before it is refused.
-const QUEUE_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -81,27 +77,8 @@ impl BatchParameters {
         read: impl FnOnce(&Service, NewBatch, Box<dyn Read>) -> corpus::Result<T> + Send + 'static,
     ) -> Answer<T> {
         let (options, encoding) = (self.options(headers)?, Encoding::of(headers)?);
-        let turn = app.stream_turn().await?;
-        blocking(move || {
-            let _turn = turn;
-            read(
-                &app.service,
-                NewBatch { id: self.id, name: self.name, options },
-                encoding.decode(body),
-            )
-        })
-        .await
-    }
-}
-
-impl App {
-    /// Waits until there is room for another upload or export.
-    pub(super) async fn stream_turn(&self) -> Answer<OwnedSemaphorePermit> {
-        let turn = tokio::time::timeout(QUEUE_TIME, self.streams.clone().acquire_owned()).await;
-        let detail = "too many uploads and exports are running: try again shortly";
-        turn.ok()
-            .and_then(Result::ok)
-            .ok_or_else(|| Problem::new(StatusCode::TOO_MANY_REQUESTS, "busy", detail))
+        let batch = NewBatch { id: self.id, name: self.name, options };
+        app.in_turn(move |service| read(service, batch, encoding.decode(body))).await
     }
 }
 

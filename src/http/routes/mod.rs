@@ -4,9 +4,11 @@ mod aliases;
 mod batches;
 mod compactions;
 mod corpora;
+mod facts;
 mod health;
 mod mentions;
 mod queries;
+mod relations;
 
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -45,6 +47,12 @@ pub(super) fn all() -> OpenApiRouter<App> {
         .routes(routes!(queries::get_pattern))
         .routes(routes!(queries::similar))
         .routes(routes!(queries::classification))
+        .routes(routes!(facts::put_labels, facts::delete_labels))
+        .routes(routes!(facts::facts))
+        .routes(routes!(relations::list_relations))
+        .routes(routes!(relations::get_relation))
+        .routes(routes!(relations::score_pairs))
+        .routes(routes!(relations::put_word_vectors, relations::delete_word_vectors))
         .routes(routes!(queries::get_entity))
         .routes(routes!(aliases::list_aliases, aliases::add_aliases))
         .routes(routes!(aliases::put_alias, aliases::remove_alias))

@@ -120,6 +120,6 @@ pub(super) async fn get_entity(
     Id(name): Id,
     Query(page): Query<Page>,
 ) -> Answer<Json<EntityAnswer>> {
-    let (skip, limit) = (page.position()?, page.limit()?);
-    blocking(move || corpus.entity(&name, skip, limit)).await.map(Json)
+    let page = page.range()?;
+    blocking(move || corpus.entity(&name, page)).await.map(Json)
 }

@@ -1,0 +1,133 @@
+//! What one pattern says about the relation of another, going by their words.
+
+use std::sync::LazyLock;
+
+use compact_str::CompactString;
+
+use crate::count::Side;
+use crate::extract::{Pattern, WordRole, word_stem};
+
+/// Under a verb of starting, these lead to the old value: "moved from".
+const SOURCE_LINKS: [&str; 2] = ["from", "から"];
+/// Verbs that add nothing to the noun that they go with: "serves as mayor of".
+const HOLDING: [&str; 3] = ["serv", "remain", "務める"];
+
+/// What a mention does to a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bearing {
+    /// It says that the fact holds.
+    States,
+    /// It says that the fact begins: "was sworn in as".
+    Starts,
+    /// It says that the fact is over: "resigned as", "no longer lives in".
+    Ends,
+}
+
+struct Transition {
+    bearing: Bearing,
+    verbs: Vec<CompactString>,
+    states: Vec<CompactString>,
+}
+
+static TRANSITIONS: LazyLock<Vec<Transition>> = LazyLock::new(|| {
+    let lines = include_str!("transitions.txt").lines().filter(|line| !line.starts_with('#'));
+    let transition = |line: &str| {
+        let (verbs, states) = line[1..].split_once('>').unwrap_or((&line[1..], ""));
+        let [verbs, states] =
+            [verbs, states].map(|words| words.split_whitespace().map(word_stem).collect());
+        Transition {
+            bearing: if line.starts_with('+') { Bearing::Starts } else { Bearing::Ends },
+            verbs,
+            states,
+        }
+    };
+    lines.map(transition).collect()
+});
+
+/// A pattern's words, with the links to the entity that is asked about first.
+pub struct Wording<'a> {
+    roles: Vec<WordRole<'a>>,
+    negated: bool,
+    dated: bool,
+}
+
+impl<'a> Wording<'a> {
+    /// Reads a pattern from the side of one slot.
+    pub fn new(pattern: &'a Pattern, fixed: Side) -> Self {
+        let mut roles = pattern.roles();
+        if fixed == Side::Y {
+            roles.iter_mut().for_each(|role| role.links.reverse());
+        }
+        if roles.len() > 1 {
+            roles.retain(|role| role.word != "be" && !HOLDING.contains(&role.word.as_str()));
+        }
+        Self { roles, negated: pattern.is_negated(), dated: pattern.is_dated() }
+    }
+
+    /// Words of which every pattern that bears on this one has at least one.
+    pub fn related_words(&self) -> impl Iterator<Item = &str> {
+        let verbs = TRANSITIONS
+            .iter()
+            .filter(|transition| self.state_in(transition).is_some())
+            .flat_map(|t| &t.verbs);
+        self.roles.last().map(|role| &role.word).into_iter().chain(verbs).map(CompactString::as_str)
+    }
+
+    /// Whether it is the kind of pattern that starts or ends another's relation.
+    pub fn is_transition(&self) -> bool {
+        let changes = |role: &WordRole<'_>| {
+            role.is_verb && TRANSITIONS.iter().any(|t| t.verbs.contains(&role.word))
+        };
+        self.negated || self.roles.iter().any(changes)
+    }
+
+    /// What another pattern says about this one's relation, if anything.
+    pub fn bearing_of(&self, other: &Wording<'_>) -> Option<Bearing> {
+        if self.dated != other.dated || self.roles.is_empty() {
+            return None;
+        }
+        let same = |a: &WordRole<'_>, b: &WordRole<'_>| a.word == b.word && a.links == b.links;
+        if itertools::equal(
+            self.roles.iter().map(|r| (&r.word, r.links)),
+            other.roles.iter().map(|r| (&r.word, r.links)),
+        ) {
+            return Some(if self.negated == other.negated {
+                Bearing::States
+            } else {
+                Bearing::Ends
+            });
+        }
+        if self.negated || other.negated {
+            return None;
+        }
+        let (verbs, nouns): (Vec<_>, Vec<_>) = other.roles.iter().partition(|role| role.is_verb);
+        let of_same_noun = nouns.len() == self.roles.len()
+            && nouns.iter().zip(&self.roles).all(|(a, b)| same(a, b));
+        let verb = verbs
+            .last()
+            .filter(|last| verbs.iter().all(|verb| verb.word.starts_with(last.word.as_str())))?;
+        TRANSITIONS.iter().filter(|transition| transition.verbs.contains(&verb.word)).find_map(
+            |transition| {
+                if transition.states.is_empty() {
+                    return of_same_noun.then_some(transition.bearing);
+                }
+                let acts = |role: &WordRole<'_>| role.links.iter().position(|&link| link == "S");
+                // An employer hires, but a member joins; only "employs" has the employer as its subject.
+                let state = self.state_in(transition)?;
+                let reversed = (verb.word == "hire") != (state.word == "employ");
+                let fits = nouns.is_empty()
+                    && acts(verb).zip(acts(state)).is_some_and(|(a, b)| (a != b) == reversed);
+                let leaves = verb.links.iter().any(|link| SOURCE_LINKS.contains(link));
+                let placed = verb.links.iter().any(|link| matches!(*link, "in" | "at" | "で"))
+                    && verb.word != "settl";
+                (fits && !placed).then_some(if leaves { Bearing::Ends } else { transition.bearing })
+            },
+        )
+    }
+
+    fn state_in(&self, transition: &Transition) -> Option<&WordRole<'a>> {
+        self.roles
+            .first()
+            .filter(|role| self.roles.len() == 1 && transition.states.contains(&role.word))
+    }
+}

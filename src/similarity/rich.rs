@@ -1,0 +1,117 @@
+//! The default method. Dense vectors find the candidates, and sparse rows have the last word.
+
+use serde::{Deserialize, Serialize};
+
+use super::contrast::Contrast;
+use super::matrix::Sparse;
+use super::mirrored::Mirrored;
+use super::slots::{self, Fillers};
+use super::{BuildError, Input, Observed, Watcher, pairs, search};
+
+/// The weights of entity types, and of pairs where all of them recur. Word roles weigh one.
+const TYPE_WEIGHT: f32 = 0.25;
+const PAIR_WEIGHT: f32 = 2.2;
+/// The share of the fillers' own cosine in the score.
+const FILLER_SHARE: f32 = 0.2;
+/// How much of the rest of the way to a score of one is given by having the very same pairs.
+const PAIR_BONUS: f32 = 0.3;
+/// How many of its nearest a pattern is drawn towards, and how strongly by each.
+const SMOOTHING_NEIGHBOURS: usize = 12;
+const SMOOTHING: f32 = 0.25;
+
+/// What the dense vectors leave out.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Refinement {
+    fillers: Sparse,
+    /// How far each pattern's evidence can be trusted, from 0 to 1.
+    support: Vec<f32>,
+    pub contrast: Contrast,
+}
+
+pub(super) fn build(
+    input: &Input,
+    pairs: Sparse,
+    dimensions: usize,
+    seed: u64,
+    watcher: &dyn Watcher,
+) -> Result<(Mirrored, Refinement), BuildError> {
+    let counts = Fillers::new(input);
+    let fillers = counts.weighted(input.kept);
+    watcher.stage("svd");
+    let by_roles =
+        slots::role_vectors(input, &counts, (3 * dimensions).div_ceil(4), seed, watcher)?;
+    drop(counts);
+    let by_pairs = pairs::reduced(&pairs.over_length(0.3), dimensions, seed, watcher)?;
+    // Where pairs seldom recur, as in news, their PCA is mostly noise.
+    let pair_weight = PAIR_WEIGHT * recurrence(input).powi(3);
+    let vectors = Mirrored::joined(&[
+        (by_roles, 1.0),
+        (by_pairs, pair_weight),
+        (slots::type_vectors(input), TYPE_WEIGHT),
+    ]);
+    watcher.stage("smooth");
+    let vectors = smoothed(&vectors, input, watcher)?;
+    let support = input
+        .kept()
+        .iter()
+        .map(|pattern| 1.0 - 0.6 / (pattern.pairs.len().max(1) as f32).powi(2))
+        .collect();
+    Ok((vectors, Refinement { fillers, support, contrast: Contrast::new(input) }))
+}
+
+/// The share of a pattern's mentions whose pair another pattern has too, on average.
+fn recurrence(input: &Input) -> f32 {
+    let share = |pattern: &Observed| {
+        let recurs = |&&((x, y), count): &&(crate::count::Pair, u64)| {
+            input.pair_totals.get(&(x.min(y), x.max(y))).is_some_and(|&total| total > count)
+        };
+        let shared: f64 = pattern.pairs.iter().filter(recurs).map(|&(_, count)| count as f64).sum();
+        shared / pattern.pairs.iter().map(|&(_, count)| count as f64).sum::<f64>().max(1.0)
+    };
+    (input.kept().iter().map(share).sum::<f64>() / input.kept.max(1) as f64) as f32
+}
+
+/// Draws each pattern towards its nearest, the more so where they have more evidence than it has.
+fn smoothed(
+    vectors: &Mirrored,
+    input: &Input,
+    watcher: &dyn Watcher,
+) -> Result<Mirrored, BuildError> {
+    let nearest = search::for_all(input.kept, watcher, |rows| {
+        search::dense(vectors, rows, SMOOTHING_NEIGHBOURS)
+    })?;
+    let evidence = |row: usize| input.patterns[row].pairs.len() as f32 + 1.0;
+    Ok(vectors.mixed(|row| {
+        nearest[row].iter().map(
+            move |&search::Candidate { row: other, cosines: [same, inverse] }| {
+                let authority = (evidence(other as usize) / evidence(row)).powf(0.6).min(4.0);
+                let weight = SMOOTHING * same.max(inverse).powi(2) * authority;
+                (other as usize, weight, inverse > same)
+            },
+        )
+    }))
+}
+
+impl Refinement {
+    /// The final scores of two patterns, from their dense cosines and those of their pairs.
+    pub fn scores(
+        &self,
+        first: usize,
+        second: usize,
+        dense: [f32; 2],
+        pairs: [f32; 2],
+    ) -> [f32; 2] {
+        let fillers = self.fillers.mirrored_dot(first, second);
+        let scores = [0, 1].map(|way| {
+            let alike = (1.0 - FILLER_SHARE) * dense[way] + FILLER_SHARE * fillers[way];
+            self.support[first]
+                * self.support[second]
+                * (alike + (1.0 - alike) * PAIR_BONUS * pairs[way])
+        });
+        self.contrast.apply(first, second, scores)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.fillers.bytes() + 64 * self.support.len()
+    }
+}
