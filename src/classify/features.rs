@@ -4,6 +4,7 @@
 //! triple or for undated text as well, so that one model serves them all.
 
 use compact_str::{CompactString, format_compact};
+use itertools::Itertools;
 
 use super::linear::{BIAS, Features};
 use super::windows::WIDTHS;
@@ -19,6 +20,9 @@ const SLOT_CUES: [(&str, [Cues; 2]); 2] = [
 const CUE_THRESHOLD: u64 = 1;
 /// The weight of evidence at which timelines count as half dense.
 const DENSE_EVIDENCE: f32 = 150.0;
+
+/// With so many mentions, a pattern needs its relatives' evidence half as much.
+const SELF_SUFFICIENT: f32 = 50.0;
 
 /// A pattern that means much the same as the one that is classified.
 pub struct Relative<'a> {
@@ -37,9 +41,11 @@ pub fn rich(profile: &Profile, relatives: &[Relative<'_>], fixed: Side) -> Featu
     // The pattern's own statistics, filled in from its relatives' where it has few mentions.
     let weight = |profile: &Profile| (profile.counts.count as f32).min(100.0).sqrt();
     let mut pooled = vec![(profile, fixed, weight(profile))];
+    let need = 0.15 + 0.85 * SELF_SUFFICIENT / (SELF_SUFFICIENT + profile.counts.count as f32);
     for &Relative { profile, score, inverse } in relatives {
-        pooled.push((profile, fixed.swapped_if(inverse), 0.5 * score * score * weight(profile)));
-        add_words(&profile.counts.pattern, fixed.swapped_if(inverse), 0.25 * score, &mut features);
+        let fixed = fixed.swapped_if(inverse);
+        pooled.push((profile, fixed, 0.6 * need * score * score * weight(profile)));
+        add_words(&profile.counts.pattern, fixed, 0.3 * need * score, &mut features);
     }
     let total: f32 = pooled.iter().map(|(.., weight)| weight).sum();
     for (profile, fixed, weight) in pooled {
@@ -107,6 +113,12 @@ fn slots(fixed: Side) -> [(&'static str, usize); 2] {
 fn add_words(pattern: &Pattern, fixed: Side, weight: f32, features: &mut Features) {
     let roles = pattern.roles();
     let share = weight / (roles.len() as f32).sqrt();
+    // The wording as a whole lets a labelled pattern keep its label against its statistics.
+    let whole = roles.iter().format_with(" ", |role, write| {
+        let [own, other] = slots(fixed).map(|(_, side)| role.links[side]);
+        write(&format_args!("{} {own} {other}", role.word))
+    });
+    *features.entry(format_compact!("wording {whole}")).or_default() += 2.0 * weight;
     for role in roles {
         let [own, other] = slots(fixed).map(|(_, side)| role.links[side]);
         let (word, kind) = (&role.word, if role.is_verb { "verb" } else { "noun" });
@@ -130,12 +142,15 @@ fn add_parse(counts: &PatternCounts, fixed: Side, add: &mut impl FnMut(CompactSt
             2.0 * (count as f32 / (counts.count as f32 + 1.0)).sqrt(),
         );
     }
+    let kind = if counts.pattern.roles().iter().any(|role| role.is_verb) { "verb" } else { "noun" };
     for (types, count) in counts.types() {
         let [own, other] = slots(fixed).map(|(_, side)| types[side]);
         let share = 2.0 * count as f32 / counts.count as f32;
         add(format_compact!("type fixed {own:?}"), share);
         add(format_compact!("type asked {other:?}"), share);
-        add(format_compact!("type both {own:?} {other:?}"), share);
+        add(format_compact!("type both {own:?} {other:?}"), share / 2.0);
+        add(format_compact!("type both {own:?} {other:?} {kind}"), share / 2.0);
+        add(format_compact!("type fixed {own:?} {kind}"), share / 2.0);
     }
 }
 

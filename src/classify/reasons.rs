@@ -30,11 +30,12 @@ fn describe(name: &str, value: f32) -> Option<String> {
     let words = name.split(' ').collect_vec();
     Some(match words[..] {
         ["word", word, ..] => format!("labelled patterns with the word \"{word}\""),
+        ["wording", ..] => "a labelled pattern with the same wording".into(),
         ["link", kind, ..] => format!("how its {kind} is tied to the slots"),
-        ["type", "both", given, asked] => {
+        ["type", "both", given, asked, ..] => {
             format!("it leads from {} to {}", given.to_lowercase(), asked.to_lowercase())
         }
-        ["type", side, kind] => format!("{} is of type {}", slot(side), kind.to_lowercase()),
+        ["type", side, kind, ..] => format!("{} is of type {}", slot(side), kind.to_lowercase()),
         ["cue", side, cue] => format!("{} is sometimes {cue}", slot(side)),
         ["cue", cue] => format!("mentions with the cue \"{}\"", cue.replace('_', " ")),
         ["counts", "agreement", "fixed", ..] => {

@@ -50,13 +50,14 @@ impl Classifier {
         }
         let variants = |case: &&Case| {
             let own = &case.features;
-            let mut variants = vec![(own.clone(), 1.0)];
+            let mut variants =
+                vec![(own.clone(), 1.0), (features::without(own, &["wording"]), 0.5)];
             if own.keys().any(|name| features::family(name) == "type") {
                 let triple = features::as_triple(own);
                 variants.extend([
-                    (features::without(own, &["word"]), 0.4),
+                    (features::without(own, &["word", "wording"]), 0.4),
                     (features::without(own, &["dates", "dense"]), 0.2),
-                    (features::without(&triple, &["word"]), 0.2),
+                    (features::without(&triple, &["word", "wording"]), 0.2),
                     (features::without(&triple, &["counts", "dates", "dense"]), 0.3),
                     (triple, 0.4),
                 ]);

@@ -6,7 +6,8 @@ use super::counting::Manifest;
 use super::{Corpus, Result};
 use crate::classify::{Point, Profile, Series};
 use crate::count::{
-    Entities, EntityCounts, Key, Pair, PatternCounts, Patterns, Row, Side, Table, Timelines,
+    Entities, EntityCounts, Key, Pair, PatternCounts, Patterns, Row, Side, Standing, Table,
+    Timelines,
 };
 use crate::extract::{EntityId, EntityType, PatternId};
 use crate::store::{Owner, Store, View};
@@ -86,6 +87,9 @@ impl<'a> Counts<'a> {
     pub fn profile(&self, id: PatternId, counts: PatternCounts) -> Result<Profile> {
         let series = |side: Side| -> Result<Series> {
             let rows = self.rows::<Timelines, _>((id, side)).take(PROFILE_POINTS);
+            // "Former" and "-elect" say nothing of what holds at their date.
+            let rows = rows
+                .filter_ok(|(key, _)| matches!(key.standing, Standing::Present | Standing::Past));
             let points = rows.map_ok(|(key, seen)| Point {
                 entity: key.entity,
                 value: key.value,

@@ -321,6 +321,17 @@ impl<'a> Graph<'a> {
         if self.phrases[noun].is(Class::SUPPOSITION) {
             self.nodes[clause].stated = false;
         }
+        // In 教団が起こした地下鉄事件の被害者, parsers cannot tell which noun the clause describes.
+        let has_rival = self.argument(noun, Role::Owner).is_some_and(|owner| {
+            (clause..noun).contains(&owner.phrase) && self.phrases[owner.phrase].is_name()
+        });
+        if self.grammar.head_final
+            && has_rival
+            && self.phrases[noun].is_noun()
+            && self.referent(noun) == noun
+        {
+            return;
+        }
         let mut filler = self.described_by(clause, noun);
         let is_relative = |argument: &Argument| self.phrases[argument.phrase].has(Marks::RELATIVE);
         let node = &mut self.nodes[clause];

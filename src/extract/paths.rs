@@ -167,9 +167,11 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
     fn through_final_verb(&mut self, top: usize) {
         let verb = self.phrase(top);
         let mut arms = self.subject_arms(top);
-        arms.extend(
-            self.arms(top, |argument| !(argument.marker == "と" && verb.is(Class::SAYING))),
-        );
+        // What stands with と or で before a verb of saying mostly belongs to what is said.
+        let is_said = |argument: &Argument| {
+            verb.is(Class::SAYING) && matches!(argument.marker.as_str(), "と" | "で")
+        };
+        arms.extend(self.arms(top, |argument| !is_said(argument)));
         arms.sort_by_key(|arm| (japanese::case_rank(arm.first_marker()), arm.first_marker()));
         for (at, x) in arms.iter().enumerate() {
             for y in &arms[at + 1..] {
@@ -204,7 +206,10 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 let whole = object.is_some()
                     || verb.voice.contains(Voice::PASSIVE)
                     || verb.is(Class::GAP_DE);
-                let empty = empty || vague(x, x_kind) || vague(y, y_kind) && !whole;
+                let formal = object.is_some_and(|object| {
+                    self.phrase(object.phrase).is(Class::VAGUE) || verb.lemma == "なる"
+                });
+                let empty = empty || formal || vague(x, x_kind) || vague(y, y_kind) && !whole;
                 if japanese::go_together(cases) && !empty && (words == 0 || words == 1 && names) {
                     self.emit(top, Piece::Verb(verb.voice, &verb.lemma), object, x, y);
                 }
@@ -223,6 +228,13 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             others = self.arms(top, |argument| is_own(graph, top, argument));
             others.retain(|arm| arm.through.len() <= 1);
         }
+        if graph.grammar.head_final {
+            // 首相と公明党の代表 is two people more often than one with two posts.
+            others.retain(|arm| {
+                !predicate.is(Class::VAGUE)
+                    && (arm.listed.is_none() || graph.phrases[arm.entity].role != Role::Conjunct)
+            });
+        }
         for (x, y) in itertools::iproduct!(&subjects, &others) {
             let piece = if predicate.is_noun() { Piece::Predicate } else { Piece::Quality };
             if y.through.is_empty() && describes(self.phrase(y.entity), predicate) {
@@ -236,8 +248,12 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         let owned = others
             .iter()
             .any(|arm| arm.role == Role::Owner && !self.phrase(arm.entity).has(Marks::ATTRIBUTIVE));
-        let quoted =
-            self.graph.grammar.head_final && predicate.kind == Kind::Entity(EntityType::Work);
+        // 「…」だ quotes, and 国立競技場であった試合 is a match that took place there.
+        let quoted = self.graph.grammar.head_final
+            && (predicate.kind == Kind::Entity(EntityType::Work)
+                || predicate.is_name()
+                    && predicate.role == Role::Relative
+                    && predicate.cues.contains(Cues::PAST));
         if predicate.entity_type().is_some() && !predicate.is(Class::VAGUE) && !owned && !quoted {
             let y = Arm::direct(top, "");
             let defined = |x: &&Arm<'_>| {

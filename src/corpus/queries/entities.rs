@@ -54,7 +54,9 @@ impl Corpus {
     /// An entity under any of its spellings, with a page of its relations.
     pub fn entity(&self, name: &str, page: std::ops::Range<usize>) -> Result<EntityAnswer> {
         let counts = self.counts()?;
-        let (id, Named { name, kind, count }) = self.find_entity(&counts, name)?;
+        let unknown = || Error::Unknown { kind: "entity", name: name.chars().take(200).collect() };
+        let (id, Named { name, kind, count }) =
+            self.meanings(&counts, name)?.into_iter().next().ok_or_else(unknown)?;
         let slots = counts
             .rows::<Slots, _>(id)
             .map_ok(|((_, pattern, side), count)| (Reverse(count), pattern, side));
@@ -82,18 +84,17 @@ impl Corpus {
         Ok(EntityAnswer { name, kind, count, relations, next })
     }
 
-    /// A country's adjective stands for the country, unless it is an entity of its own.
-    pub(super) fn find_entity(&self, counts: &Counts<'_>, name: &str) -> Result<(EntityId, Named)> {
+    /// What a name may mean: an entity of its own, and then the country whose adjective it is.
+    pub(super) fn meanings(
+        &self,
+        counts: &Counts<'_>,
+        name: &str,
+    ) -> Result<Vec<(EntityId, Named)>> {
         let rules = self.state.lock().rules.clone();
-        for id in [Some(rules.entity(name)), rules.country_of(name)]
+        let ids = [Some(rules.entity(name)), rules.country_of(name)]
             .into_iter()
             .flatten()
-            .map(|filler| filler.id)
-        {
-            if let Some(named) = counts.entity(id)? {
-                return Ok((id, named));
-            }
-        }
-        Err(Error::Unknown { kind: "entity", name: name.chars().take(200).collect() })
+            .map(|filler| filler.id);
+        ids.map(|id| Ok(counts.entity(id)?.map(|named| (id, named)))).flatten_ok().collect()
     }
 }

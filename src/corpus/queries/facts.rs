@@ -16,7 +16,7 @@ use super::resolve::{PatternRef, Resolved, resolve};
 use crate::corpus::counts::{Counts, Named};
 use crate::corpus::model::Model;
 use crate::corpus::{Corpus, Error, Result, labels};
-use crate::count::{Additive, Patterns, Side, TimelineKey, Timelines};
+use crate::count::{Additive, Patterns, Side, Slots, TimelineKey, Timelines};
 use crate::extract::{EntityId, EntityType};
 use crate::facts::{self, Bearing, Nature, Report, Status, Wording};
 use crate::sentence::Date;
@@ -99,9 +99,19 @@ impl Corpus {
             .as_ref()
             .map(|pattern| resolve(&counts, model.as_deref(), pattern))
             .transpose()?;
-        let (entity, named) = match self.find_entity(&counts, &question.entity) {
-            Err(Error::Unknown { .. }) => return Ok(Facts { facts: Vec::new(), next: None }),
-            found => found?,
+        let mut meanings = self.meanings(&counts, &question.entity)?;
+        // "French" is the language where the language has this relation, and otherwise France.
+        if let (Some(asked), [(own, _), _]) = (&asked, &meanings[..]) {
+            let slot = (asked.id, question.side.swapped_if(asked.swapped));
+            let filled = |entity| {
+                Ok::<_, Error>(counts.get::<Slots>((entity, slot.0, slot.1))?.unwrap_or(0))
+            };
+            if filled(*own)? < filled(meanings[1].0)? {
+                meanings.remove(0);
+            }
+        }
+        let Some((entity, named)) = meanings.into_iter().next() else {
+            return Ok(Facts { facts: Vec::new(), next: None });
         };
         let only = question.value.as_ref().map(|value| self.state.lock().rules.entity(value).id);
         let pooler = Pooler::new(&counts, model.as_deref(), entity)?;
@@ -195,11 +205,12 @@ impl Inquiry<'_> {
                 mentions,
             }))
         });
-        let mut values = merged(named.flatten_ok().collect::<Result<_>>()?);
+        let values: Vec<Value> = named.flatten_ok().collect::<Result<_>>()?;
         if values.is_empty() {
             return Ok(values);
         }
         let nature = self.nature(relation, slot)?;
+        let mut values = merged(values, nature);
         // A town and its country are no rivals, nor are a name and a common noun.
         let rank = |value: &Value| match value.named.kind {
             kind @ (EntityType::Country | EntityType::Noun | EntityType::Date) => Some(kind),
@@ -280,12 +291,16 @@ impl Value {
 }
 
 /// Joins the spellings of one person, under the one that is mentioned most.
-fn merged(mut values: Vec<Value>) -> Vec<Value> {
+fn merged(mut values: Vec<Value>, nature: Nature) -> Vec<Value> {
     values.sort_by_cached_key(|value| {
         (!value.named.name.contains([' ', '・']), Reverse(value.count()))
     });
     let people = values.iter().map(|value| {
-        if value.named.kind == EntityType::Person { &value.named.name[..] } else { "" }
+        let Named { name, kind, .. } = &value.named;
+        // Parsers often take a bare surname for a place or a firm. As a rival it would do harm.
+        let mistyped =
+            nature.unique && kind.is_name() && *kind != EntityType::Country && !name.contains(' ');
+        if *kind == EntityType::Person || mistyped { &name[..] } else { "" }
     });
     let targets = facts::merge_spellings(&people.collect_vec());
     let mut merged = BTreeMap::<usize, Value>::new();

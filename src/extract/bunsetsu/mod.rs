@@ -94,11 +94,15 @@ fn read(reader: &Reader<'_>, chunk: &Chunk) -> Bunsetsu {
         bunsetsu.nouns = reader.read(run.clone());
     }
     if let Some(quoted) = chunk.quoted.clone() {
+        let is_plain = reader.is_plain_quotation(quoted.clone());
         let mut name = reader.phrase(quoted, Kind::Entity(EntityType::Work));
         name.class = Class::empty();
         match bunsetsu.nouns.head.is_noun() {
             true => bunsetsu.nouns.apposition = Some(name),
-            false => bunsetsu.nouns = Nouns { head: name, ..Nouns::default() },
+            false => {
+                name.kind = if is_plain { Kind::Entity(EntityType::Noun) } else { name.kind };
+                bunsetsu.nouns = Nouns { head: name, ..Nouns::default() }
+            }
         }
     }
     bunsetsu.ending = tail::of_noun(&terms[rest], &mut bunsetsu.nouns.head);
@@ -229,7 +233,10 @@ fn link(mut all: Vec<Bunsetsu>) -> Vec<Phrase> {
     for at in 0..all.len() {
         let Some(mut parent) = all[at].parent else { continue };
         parent += usize::from(all[parent].absorbed);
-        let (role, marker) = match all[at].absorbed {
+        let (role, marker) = match all[at].absorbed
+            || is_stranded(&all[at], &all[parent])
+            || is_taken_early(&all[at..parent.max(at)])
+        {
             true => (Role::Loose, ""),
             false => role(&all[at], &all[parent], has_nominative[parent]),
         };
@@ -275,6 +282,29 @@ fn link(mut all: Vec<Bunsetsu>) -> Vec<Phrase> {
         phrases.extend(attached(nouns.apposition, Role::Apposition));
     }
     phrases
+}
+
+/// A comma after は or で sends the phrase on to the main clause, so a parser that leaves it in an
+/// embedded one has mostly erred.
+fn is_stranded(bunsetsu: &Bunsetsu, parent: &Bunsetsu) -> bool {
+    let embedded = parent.parent.is_some()
+        && parent.nouns.head.is_predicate()
+        && (parent.ending == Ending::Bare && !parent.ends_in_comma
+            || parent.ending == Ending::Quotative && bunsetsu.ending != Ending::Topic);
+    embedded
+        && bunsetsu.ends_in_comma
+        && matches!(bunsetsu.ending, Ending::Topic | Ending::Case("で"))
+}
+
+/// In 市内を走行中、死亡した the object is the verbal noun's, wherever the parser has put it.
+fn is_taken_early(until_parent: &[Bunsetsu]) -> bool {
+    let [object, between @ ..] = until_parent else { return false };
+    let takes = |other: &Bunsetsu| {
+        other.ending == Ending::Bare
+            && other.nouns.counted.ends_with(['中', '後'])
+            && other.nouns.counted.chars().count() > 2
+    };
+    object.ending == Ending::Case("を") && between.iter().take(3).any(takes)
 }
 
 fn role(
@@ -340,7 +370,7 @@ fn role(
         Ending::Topic if !parent_has_nominative => (Role::Subject, ""),
         // 変身はカフカが書いた
         Ending::Topic if above.is(Class::GAP_WO) => (Role::Object, ""),
-        Ending::Case("を") => (Role::Object, ""),
+        Ending::Case("を") if !nominal => (Role::Object, ""),
         Ending::Case(marker) if !Class::of(marker).contains(Class::ADJUNCT) && !nominal => {
             (Role::Oblique, marker)
         }

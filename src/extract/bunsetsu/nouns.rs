@@ -62,6 +62,13 @@ impl Reader<'_> {
         nouns
     }
 
+    /// 「」 around an everyday word stresses it, where 『』 marks a title.
+    pub fn is_plain_quotation(&self, words: Range<usize>) -> bool {
+        let everyday =
+            |at: usize| self.name_type(at).is_none() && !self.terms[at].has(Form::KATAKANA);
+        self.terms[words.start - 1].text == "「" && words.clone().all(everyday)
+    }
+
     /// The kind of name that a token is part of, by its tag or by the parser's entities.
     fn name_type(&self, at: usize) -> Option<EntityType> {
         let term = &self.terms[at];
@@ -84,8 +91,10 @@ impl Reader<'_> {
             run.start += 3;
             return None;
         }
-        let is_time =
-            |term: &Term<'_>| term.is(Class::TIME | Class::CALENDAR) || term.text == "元年";
+        let is_about = |term: &Term<'_>| matches!(term.text, "ごろ" | "頃");
+        let is_time = |term: &Term<'_>| {
+            term.is(Class::TIME | Class::CALENDAR) || term.text == "元年" || is_about(term)
+        };
         // 康保4年 and 江戸時代 are dates, whatever their first words are taken for.
         let era =
             terms.iter().take(3).position(|term| is_number(term) || term.text == "元年").filter(
@@ -108,6 +117,7 @@ impl Reader<'_> {
             term.is(Class::TIME)
                 || is_number(term)
                 || is_time(term) && after_number
+                || *at > 0 && is_about(term)
                 || counted && term.is(Class::ERA)
         };
         let length = terms.iter().enumerate().take_while(in_date).count();
