@@ -301,7 +301,7 @@ fn an_unknown_pattern_and_a_rare_one_are_told_apart() {
     let problem = server.get("c/similar?pattern=sneezed at").problem(404, "pattern_too_rare");
     assert_says(&text(&problem["detail"]), &["X sneezed at Y", "min_count"]);
     let answer = server.get("c/classification?pattern=sneezed at").ok();
-    assert_has(&answer, json!({"pattern": {"text": "X sneezed at Y"}, "mentions": 1}));
+    assert_has(&answer, json!({"pattern": {"text": "X sneezed at Y"}, "support": {"mentions": 1}}));
 }
 
 #[test]

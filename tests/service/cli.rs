@@ -55,10 +55,13 @@ fn similar_and_classify_wait_for_the_first_model_and_print_tables_or_json() {
     let table = server.cli(&["similar", "c", "X writes Y", "--variants"]).ok();
     assert_eq!(table.lines().next(), Some("X wrote Y"));
     for (pattern, direction) in [("X penned Y", "same"), ("X was written by Y", "inverse")] {
-        assert_says(table.lines().find(|line| line.ends_with(pattern)).unwrap(), &[direction]);
+        assert_says(table.lines().find(|line| line.contains(pattern)).unwrap(), &[direction]);
     }
     let table = server.cli(&["classify", "c", "lives in"]).ok();
-    assert_says(&table, &["X lives in Y (90 mentions)", "PERMANENCE", "UNIQUENESS"]);
+    assert_says(
+        &table,
+        &["X lives in Y (90 mentions)", "Y, given X", "X, given Y", "permanent", "unique"],
+    );
 
     assert_eq!(
         server.cli(&["similar", "c", "wrote", "-n", "2", "--json"]).json(),

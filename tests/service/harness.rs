@@ -42,6 +42,16 @@ impl Server {
         Self { url, process, arguments, data, agent: config.build().into() }
     }
 
+    /// Starts with a corpus `c` that holds one batch, and has a model of it.
+    #[track_caller]
+    pub fn with_model(settings: Value, format: &str, body: impl AsRef<[u8]>) -> Self {
+        let server = Self::start();
+        server.create("c", settings);
+        server.ingest("c", &format!("format={format}"), body);
+        server.compact("c");
+        server
+    }
+
     pub fn data(&self) -> &Path {
         self.data.path()
     }

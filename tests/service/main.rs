@@ -4,7 +4,12 @@
 
 mod api;
 mod batches;
+mod classification;
 mod cli;
+mod extraction;
+mod facts;
 mod formats;
 mod harness;
+mod parses;
 mod restart;
+mod similarity;
