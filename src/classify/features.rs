@@ -12,6 +12,8 @@ use super::{Profile, Series};
 use crate::count::{PatternCounts, Side};
 use crate::extract::{Cues, EntityType, Pattern};
 
+/// The family of a pattern's words taken together. A pattern's own has the value one.
+pub const WORDING: &str = "wording";
 const SLOT_CUES: [(&str, [Cues; 2]); 2] = [
     ("coordinated", [Cues::X_COORDINATED, Cues::Y_COORDINATED]),
     ("plural", [Cues::X_PLURAL, Cues::Y_PLURAL]),
@@ -113,12 +115,14 @@ fn slots(fixed: Side) -> [(&'static str, usize); 2] {
 fn add_words(pattern: &Pattern, fixed: Side, weight: f32, features: &mut Features) {
     let roles = pattern.roles();
     let share = weight / (roles.len() as f32).sqrt();
-    // The wording as a whole lets a labelled pattern keep its label against its statistics.
     let whole = roles.iter().format_with(" ", |role, write| {
         let [own, other] = slots(fixed).map(|(_, side)| role.links[side]);
         write(&format_args!("{} {own} {other}", role.word))
     });
-    *features.entry(format_compact!("wording {whole}")).or_default() += 2.0 * weight;
+    let flags = [(pattern.is_negated(), " not"), (pattern.is_dated(), " date")];
+    let flags: String = flags.iter().filter(|(set, _)| *set).map(|(_, flag)| *flag).collect();
+    let wording = features.entry(format_compact!("{WORDING} {whole}{flags}")).or_default();
+    *wording = wording.max(weight);
     for role in roles {
         let [own, other] = slots(fixed).map(|(_, side)| role.links[side]);
         let (word, kind) = (&role.word, if role.is_verb { "verb" } else { "noun" });
@@ -164,13 +168,13 @@ fn cue_counts(counts: &PatternCounts, fixed: Side) -> impl Iterator<Item = (Comp
 
 /// Each is zero where there is no evidence.
 fn add_series(series: &Series, slot: &str, add: &mut impl FnMut(CompactString, f32)) {
-    let overall = series.agreement.shrunk(0.5, 2.0);
+    let overall = series.agreement.shrunk(0.5, 3.0);
     add(format_compact!("counts agreement {slot}"), 4.0 * (overall - 0.5));
     add(
         format_compact!("counts spread {slot}"),
         ((series.pairs as f32 + 3.0) / (series.entities as f32 + 3.0)).ln().min(2.0) * 2.0,
     );
-    let [near, between, far] = series.agreement_by_gap.map(|share| share.shrunk(overall, 2.0));
+    let [near, between, far] = series.agreement_by_gap.map(|share| share.shrunk(overall, 3.0));
     let returns = series.returns.shrunk(0.15, 2.0);
     let by_time = [
         ("near", near - overall),

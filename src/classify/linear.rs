@@ -47,6 +47,12 @@ impl Linear {
         features.iter().filter_map(|(name, value)| Some((name.as_str(), self.0.get(name)? * value)))
     }
 
+    /// The model with some weights set.
+    pub fn with(mut self, weights: impl Iterator<Item = (CompactString, f32)>) -> Self {
+        self.0.extend(weights);
+        self
+    }
+
     /// Above zero for yes.
     pub fn margin(&self, features: &Features) -> f32 {
         self.contributions(features).map(|(_, part)| part).sum()

@@ -27,10 +27,12 @@ pub fn reasons(model: &Linear, features: &Features) -> Vec<String> {
 fn describe(name: &str, value: f32) -> Option<String> {
     let slot = |slot: &str| if slot == "fixed" { "the given entity" } else { "the value" };
     let often = if value > 0.0 { "often" } else { "seldom" };
+    let spread = (value / 2.0).exp();
     let words = name.split(' ').collect_vec();
     Some(match words[..] {
         ["word", word, ..] => format!("labelled patterns with the word \"{word}\""),
-        ["wording", ..] => "a labelled pattern with the same wording".into(),
+        ["wording", ..] if value == 1.0 => "a labelled pattern with the same words".into(),
+        ["wording", ..] => "a labelled pattern that is similar".into(),
         ["link", kind, ..] => format!("how its {kind} is tied to the slots"),
         ["type", "both", given, asked, ..] => {
             format!("it leads from {} to {}", given.to_lowercase(), asked.to_lowercase())
@@ -44,8 +46,8 @@ fn describe(name: &str, value: f32) -> Option<String> {
         ["counts", "agreement", ..] => {
             format!("two mentions of a value {often} name the same entity")
         }
-        ["counts", "spread", "fixed", ..] => "how many values an entity has".into(),
-        ["counts", "spread", ..] => "how many entities a value has".into(),
+        ["counts", "spread", "fixed", ..] => format!("an entity has about {spread:.1} values"),
+        ["counts", "spread", ..] => format!("a value has about {spread:.1} entities"),
         ["dates" | "dense", "returns", ..] => {
             format!("a value that was replaced {often} comes back")
         }

@@ -1,5 +1,7 @@
 //! Fits classifiers to labelled cases.
 
+use compact_str::CompactString;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::linear::{Example, Features, Linear, Loss};
@@ -10,6 +12,8 @@ const COST: f64 = 0.3;
 const PAPER_COST: f64 = 0.1;
 /// A user's label counts for more: there are few, and they are about this very corpus.
 const USER_COST: f64 = 1.0;
+/// What a pattern's margin gains when a labelled pattern has the very same words.
+const LEXICON_MARGIN: f32 = 3.0;
 
 /// The labels of a pattern with one slot fixed. Any may be missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,25 +53,30 @@ impl Classifier {
             );
         }
         let variants = |case: &&Case| {
-            let own = &case.features;
-            let mut variants =
-                vec![(own.clone(), 1.0), (features::without(own, &["wording"]), 0.5)];
+            let own = features::without(&case.features, &[features::WORDING]);
+            let mut variants = Vec::new();
             if own.keys().any(|name| features::family(name) == "type") {
-                let triple = features::as_triple(own);
+                let triple = features::as_triple(&own);
                 variants.extend([
-                    (features::without(own, &["word", "wording"]), 0.4),
-                    (features::without(own, &["dates", "dense"]), 0.2),
-                    (features::without(&triple, &["word", "wording"]), 0.2),
+                    (features::without(&own, &["word"]), 0.4),
+                    (features::without(&own, &["dates", "dense"]), 0.2),
+                    (features::without(&triple, &["word"]), 0.2),
                     (features::without(&triple, &["counts", "dates", "dense"]), 0.3),
                     (triple, 0.4),
                 ]);
             }
+            variants.push((own, 1.0));
             let truth = case.truth;
             variants.into_iter().map(move |(features, share)| (features, truth, COST * share))
         };
         let all: Vec<_> = cases.iter().flat_map(variants).collect();
-        Self::default()
-            .refitted(all.iter().map(|(features, truth, cost)| (features, *truth, *cost)), method)
+        let Self { permanence, uniqueness, kind } = Self::default()
+            .refitted(all.iter().map(|(features, truth, cost)| (features, *truth, *cost)), method);
+        Self {
+            permanence: permanence.with(lexicon(cases, Property::Permanent)),
+            uniqueness: uniqueness.with(lexicon(cases, Property::Unique)),
+            kind: kind.with(lexicon(cases, Property::Event)),
+        }
     }
 
     /// This classifier, moved towards a user's labels.
@@ -93,4 +102,20 @@ impl Classifier {
         );
         Self { permanence, uniqueness, kind }
     }
+}
+
+/// The weight of each labelled wording. It is set and not fitted: fitted, it would only make up
+/// what the statistics of the training corpus lack, and a smaller corpus would overrule it.
+fn lexicon(cases: &[&Case], property: Property) -> impl Iterator<Item = (CompactString, f32)> {
+    let votes = cases.iter().filter_map(|case| {
+        let mut wordings =
+            case.features.iter().filter(|(name, _)| features::family(name) == features::WORDING);
+        let (own, _) = wordings.find(|&(_, &value)| value == 1.0)?;
+        Some((own.clone(), if case.truth.of(property)? { 1.0 } else { -1.0 }))
+    });
+    let mean = |votes: Vec<f32>| votes.iter().sum::<f32>() / votes.len() as f32;
+    votes
+        .into_group_map()
+        .into_iter()
+        .map(move |(wording, votes)| (wording, LEXICON_MARGIN * mean(votes)))
 }

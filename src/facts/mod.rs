@@ -53,6 +53,13 @@ pub struct Nature {
     pub event: bool,
 }
 
+impl Nature {
+    /// Whether one value can replace or dispute another.
+    pub fn has_rivals(self) -> bool {
+        self.unique && (self.permanent || self.changing && !self.event)
+    }
+}
+
 /// Some mentions of one value at one date.
 #[derive(Clone, Copy, Debug)]
 pub struct Report {

@@ -79,7 +79,7 @@ impl<'a> Lines<'a> {
                 line: self.number,
                 reason: format!(
                     "the text is not valid {}: name its encoding with charset, such as \
-                     shift_jis, euc-jp or windows-1252",
+                     shift_jis, euc-jp or windows-1252, or its compression with Content-Encoding",
                     self.charset.name()
                 ),
             })),

@@ -13,8 +13,10 @@ use prometheus_client::registry::Registry;
 use super::App;
 use crate::corpus::Status;
 
+type Labels = Vec<(&'static str, String)>;
+
 pub(super) struct Metrics {
-    requests: Family<Vec<(&'static str, String)>, Histogram, fn() -> Histogram>,
+    requests: Family<Labels, Histogram, fn() -> Histogram>,
 }
 
 impl Default for Metrics {

@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use super::numbering::Numbering;
 use super::{Input, Observed, Report};
 use crate::count::Pair;
-use crate::extract::{EntityId, word_stem};
+use crate::extract::{EntityId, WordRole, word_stem};
 
 /// A pair or an entity with more verbs than this is in the news all the time, and shows nothing.
 const MAX_VERBS: usize = 6;
@@ -38,6 +38,8 @@ enum Opposition {
     Distinct,
     /// They mean the same with X and Y swapped: "defeat" and "lose".
     Converse,
+    /// Converses with different links, "sold to" and "bought from", and otherwise antonyms.
+    Reverse,
     /// They never mean the same.
     Antonym,
 }
@@ -45,8 +47,12 @@ enum Opposition {
 static TABLE: LazyLock<Vec<([CompactString; 2], Opposition)>> = LazyLock::new(|| {
     let lines = include_str!("opposites.txt").lines().filter(|line| !line.starts_with('#'));
     let marked = lines.filter_map(|line| {
-        let antonyms = line.split_once(" x ").map(|sides| (sides, Opposition::Antonym));
-        antonyms.or(line.split_once(" ~ ").map(|sides| (sides, Opposition::Converse)))
+        let marks = [
+            (" x ", Opposition::Antonym),
+            (" ~ ", Opposition::Converse),
+            (" / ", Opposition::Reverse),
+        ];
+        marks.into_iter().find_map(|(mark, opposition)| Some((line.split_once(mark)?, opposition)))
     });
     let pairs = marked.flat_map(|((left, right), opposition)| {
         left.split(' ')
@@ -59,8 +65,14 @@ static TABLE: LazyLock<Vec<([CompactString; 2], Opposition)>> = LazyLock::new(||
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Wording {
     negated: bool,
-    /// Its content words, each with whether X is the one who acts.
-    words: SmallVec<[(u32, bool); 3]>,
+    words: SmallVec<[Word; 3]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Word {
+    number: u32,
+    /// If a slot is its subject: whether that is X, and the number of the other slot's link.
+    subject: Option<(bool, u32)>,
 }
 
 /// What the words of any two patterns say against their meaning the same.
@@ -79,10 +91,13 @@ impl Contrast {
             let roles = pattern.roles();
             let verb =
                 roles.iter().rfind(|role| role.is_verb).map(|role| words.number(role.word.clone()));
-            let numbered = roles
-                .into_iter()
-                .map(|role| (words.number(role.word), role.links[0] == "S"))
-                .collect();
+            let word = |role: WordRole<'_>| {
+                let subject = role.links.iter().position(|&link| link == "S");
+                let subject =
+                    subject.map(|slot| (slot == 0, words.number(role.links[1 - slot].into())));
+                Word { number: words.number(role.word), subject }
+            };
+            let numbered = roles.into_iter().map(word).collect();
             (Wording { negated: pattern.is_negated(), words: numbered }, verb)
         };
         let (patterns, verbs): (Vec<_>, Vec<_>) = input.kept().iter().map(describe).unzip();
@@ -105,7 +120,7 @@ impl Contrast {
         match self.between(first, second) {
             None => scores,
             Some((Opposition::Distinct, _)) => scores.map(|score| score * DISTINCT_SHARE),
-            Some((Opposition::Antonym, _)) => [0.0; 2],
+            Some((Opposition::Antonym | Opposition::Reverse, _)) => [0.0; 2],
             Some((Opposition::Converse, true)) => [0.0, scores[0].max(scores[1])],
             Some((Opposition::Converse, false)) => [scores[0].max(scores[1]), 0.0],
         }
@@ -124,14 +139,23 @@ impl Contrast {
             return Some((Opposition::Antonym, true));
         }
         // A word that both have, as in "opens and closes", is no difference between them.
-        let lacks =
-            |wording: &Wording, word: u32| wording.words.iter().all(|&(other, _)| other != word);
-        let own = itertools::iproduct!(&first.words, &second.words)
-            .filter(|(a, b)| lacks(second, a.0) && lacks(first, b.0));
-        own.filter_map(|(&(a, a_acts), &(b, b_acts))| {
-            Some((*self.opposed.get(&(a, b))?, a_acts == b_acts))
-        })
-        .max()
+        let lacks = |wording: &Wording, word: &Word| {
+            wording.words.iter().all(|own| own.number != word.number)
+        };
+        let opposition = |(a, b): (&Word, &Word)| match *self.opposed.get(&(a.number, b.number))? {
+            opposition @ (Opposition::Converse | Opposition::Reverse) => {
+                // "X was sold to Y" has no seller, and so only its pairs tell its direction.
+                let ((a_acts, a_link), (b_acts, b_link)) = (a.subject?, b.subject?);
+                let reversed = opposition == Opposition::Reverse && a_link == b_link;
+                Some((
+                    if reversed { Opposition::Antonym } else { Opposition::Converse },
+                    a_acts == b_acts,
+                ))
+            }
+            opposition => Some((opposition, true)),
+        };
+        let pairs = itertools::iproduct!(&first.words, &second.words);
+        pairs.filter(|(a, b)| lacks(second, a) && lacks(first, b)).filter_map(opposition).max()
     }
 }
 

@@ -23,6 +23,8 @@ const LEAST_SCORE: f32 = 0.45;
 /// and their geometric mean. The first keeps "is the capital of" from "is in".
 const LEAST_OVERLAP: f32 = 0.15;
 const LEAST_AGREEMENT: f32 = 0.35;
+/// The least overlap with a pattern whose every pair is known.
+const SATURATED_OVERLAP: f32 = 0.6;
 /// With so many shared mentions expected, having few shows that two patterns differ.
 const TELLING_MENTIONS: f32 = 8.0;
 
@@ -197,7 +199,15 @@ impl<'a> Judge<'a> {
         });
         let overlap = (mentions[0] / expected[0]).min(mentions[1] / expected[1]);
         let agreement = (mentions[0] / expected[0] * mentions[1] / expected[1]).sqrt();
-        if shared > 1 && overlap >= LEAST_OVERLAP && agreement >= LEAST_AGREEMENT {
+        // A pattern that repeats its pairs again and again has named them all, so the other's
+        // further pairs are of another relation: not every town that is in a country is its capital.
+        let goes_beyond = |at: usize, other: usize| {
+            expected[at] >= TELLING_MENTIONS
+                && mentions[at] / expected[at] < SATURATED_OVERLAP * self.coverage[other].powi(8)
+        };
+        if goes_beyond(0, second) || goes_beyond(1, first) {
+            Verdict::Different
+        } else if shared > 1 && overlap >= LEAST_OVERLAP && agreement >= LEAST_AGREEMENT {
             Verdict::Same
         } else if agreement < LEAST_AGREEMENT / 3.0
             && expected[0].min(expected[1]) >= TELLING_MENTIONS

@@ -41,8 +41,7 @@ impl PairMatrix {
             .dedup()
             .collect();
         let places: HashMap<Pair, u32> = columns.iter().copied().zip(0..).collect();
-        // With its mirror rows the matrix holds every mention twice.
-        let total = 2.0 * input.mentions as f64;
+        let total = input.mentions as f64;
         let rows = input.kept().par_iter().map(|pattern| {
             let entries = pattern.pairs.iter().filter_map(|&((x, y), count)| {
                 let (place, pair_total) =

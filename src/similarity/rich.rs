@@ -1,5 +1,9 @@
 //! The default method. Dense vectors find the candidates, and sparse rows have the last word.
 
+use compact_str::CompactString;
+use foldhash::HashMap;
+use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::contrast::Contrast;
@@ -10,13 +14,13 @@ use super::{BuildError, Input, Observed, Watcher, pairs, search};
 
 /// The weights of entity types, and of pairs where all of them recur. Word roles weigh one.
 const TYPE_WEIGHT: f32 = 0.25;
-const PAIR_WEIGHT: f32 = 2.2;
+const PAIR_WEIGHT: f32 = 1.8;
 /// The share of the fillers' own cosine in the score.
-const FILLER_SHARE: f32 = 0.2;
+const FILLER_SHARE: f32 = 0.21;
 /// How much of the rest of the way to a score of one is given by having the very same pairs.
-const PAIR_BONUS: f32 = 0.3;
+const PAIR_BONUS: f32 = 0.4;
 /// How many of its nearest a pattern is drawn towards, and how strongly by each.
-const SMOOTHING_NEIGHBOURS: usize = 12;
+const SMOOTHING_NEIGHBOURS: usize = 20;
 const SMOOTHING: f32 = 0.25;
 
 /// What the dense vectors leave out.
@@ -41,9 +45,9 @@ pub(super) fn build(
     let by_roles =
         slots::role_vectors(input, &counts, (3 * dimensions).div_ceil(4), seed, watcher)?;
     drop(counts);
-    let by_pairs = pairs::reduced(&pairs.over_length(0.3), dimensions, seed, watcher)?;
+    let by_pairs = pairs::reduced(&pairs.over_length(0.6), dimensions, seed, watcher)?;
     // Where pairs seldom recur, as in news, their PCA is mostly noise.
-    let pair_weight = PAIR_WEIGHT * recurrence(input).powi(3);
+    let pair_weight = PAIR_WEIGHT * recurrence(input).powi(2);
     let vectors = Mirrored::joined(&[
         (by_roles, 1.0),
         (by_pairs, pair_weight),
@@ -51,12 +55,26 @@ pub(super) fn build(
     ]);
     watcher.stage("smooth");
     let vectors = smoothed(&vectors, input, watcher)?;
-    let support = input
-        .kept()
-        .iter()
-        .map(|pattern| 1.0 - 0.6 / (pattern.pairs.len().max(1) as f32).powi(2))
-        .collect();
-    Ok((vectors, Refinement { fillers, support, contrast: Contrast::new(input) }))
+    Ok((vectors, Refinement { fillers, support: support(input), contrast: Contrast::new(input) }))
+}
+
+/// A pattern's vector comes from its words, so it is as sure as the least known of them.
+fn support(input: &Input) -> Vec<f32> {
+    let words = |pattern: &Observed| {
+        pattern.counts.pattern.roles().into_iter().map(|role| role.word).collect_vec()
+    };
+    let words: Vec<_> = input.patterns.par_iter().map(words).collect();
+    let mut pairs_of_words = HashMap::<&str, usize>::default();
+    for (words, pattern) in words.iter().zip(&input.patterns) {
+        words
+            .iter()
+            .for_each(|word| *pairs_of_words.entry(word).or_default() += pattern.pairs.len());
+    }
+    let of_pattern = |(words, pattern): (&Vec<CompactString>, &Observed)| {
+        let least = words.iter().map(|word| pairs_of_words[word.as_str()]).min();
+        1.0 - 0.6 / (least.unwrap_or(pattern.pairs.len()).max(1) as f32).powi(2)
+    };
+    words.iter().zip(input.kept()).map(of_pattern).collect()
 }
 
 /// The share of a pattern's mentions whose pair another pattern has too, on average.
@@ -84,8 +102,8 @@ fn smoothed(
     Ok(vectors.mixed(|row| {
         nearest[row].iter().map(
             move |&search::Candidate { row: other, cosines: [same, inverse] }| {
-                let authority = (evidence(other as usize) / evidence(row)).powf(0.6).min(4.0);
-                let weight = SMOOTHING * same.max(inverse).powi(2) * authority;
+                let authority = (evidence(other as usize) / evidence(row)).min(8.0);
+                let weight = SMOOTHING * same.max(inverse).powi(3) * authority;
                 (other as usize, weight, inverse > same)
             },
         )

@@ -21,6 +21,8 @@ const OVERSAMPLING: usize = 10;
 const POWER_ITERATIONS: usize = 2;
 /// The columns multiplied at a time, which bounds the memory of the product with the transpose.
 const PANEL: usize = 64;
+/// The most terms that are summed in f32, which loses a column that every row has.
+const F32_TERMS: usize = 128;
 /// How many partial sums a Gram matrix has. It is fixed, so that threads do not change the sum.
 const GRAM_PARTS: usize = 8;
 
@@ -72,10 +74,18 @@ fn multiply_by_gram(
         let panel = start..block.width().min(start + PANEL);
         middle.par_iter_mut().zip(transposed.par_rows()).with_min_len(256).for_each(
             |(sum, entries)| {
-                *sum = [0.0; PANEL];
-                for &(row, value) in entries {
-                    add_scaled(sum, value, &block.row(row as usize)[panel.clone()]);
+                let mut total = [0.0; PANEL];
+                for run in entries.chunks(F32_TERMS) {
+                    *sum = [0.0; PANEL];
+                    for &(row, value) in run {
+                        add_scaled(sum, value, &block.row(row as usize)[panel.clone()]);
+                    }
+                    total
+                        .iter_mut()
+                        .zip(&*sum)
+                        .for_each(|(total, &part)| *total += f64::from(part));
                 }
+                *sum = total.map(|total| total as f32);
             },
         );
         block.par_rows_mut().zip(matrix.par_rows()).for_each(|(out, entries)| {

@@ -160,16 +160,20 @@ impl<'a> Assessment<'a> {
         }
     }
 
-    pub fn nature(&self, fixed: Side) -> Nature {
+    /// With one slot fixed, and then with the other.
+    pub fn natures(&self, first: Side) -> [Nature; 2] {
         let features = self.features();
-        let [permanent, unique, event] = [Property::Permanent, Property::Unique, Property::Event]
-            .map(|property| self.verdict(property, fixed, &features).answer);
-        Nature {
-            unique: unique == Some(true),
-            permanent: permanent == Some(true),
-            changing: permanent == Some(false),
-            event: event == Some(true),
-        }
+        [first, first.swapped_if(true)].map(|fixed| {
+            let [permanent, unique, event] =
+                [Property::Permanent, Property::Unique, Property::Event]
+                    .map(|property| self.verdict(property, fixed, &features).answer);
+            Nature {
+                unique: unique == Some(true),
+                permanent: permanent == Some(true),
+                changing: permanent == Some(false),
+                event: event == Some(true),
+            }
+        })
     }
 
     fn features(&self) -> [Features; 2] {

@@ -4,6 +4,7 @@ mod classification;
 mod entities;
 mod evidence;
 mod facts;
+mod inquiry;
 mod mentions;
 mod patterns;
 mod pooling;

@@ -297,8 +297,9 @@ impl Reader<'_> {
         let seed = words.clone().find(|&at| is_person(at)).or_else(|| {
             let length = words.clone().take_while(|&at| foreign(at)).count();
             let kinds = || (words.start..words.start + length).map(|at| self.name_type(at));
-            let institution = kinds().last().flatten().is_some_and(|kind| kind != EntityType::Name)
-                && length == 1;
+            let institution =
+                kinds().next_back().flatten().is_some_and(|kind| kind != EntityType::Name)
+                    && length == 1;
             let known_noun =
                 length == 1 && kinds().all(|kind| kind.is_none()) && length == words.len();
             let continued =

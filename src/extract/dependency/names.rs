@@ -167,9 +167,7 @@ fn mark_titles(terms: &[Term<'_>], parts: &mut [Part]) {
                 false
             }
             Part::Proper => (leads || in_name(at + 1)) && !is(at + 1, Class::INSTITUTION),
-            Part::Tagged { kind: EntityType::Person, first } => {
-                first && continued || leads && !first && continued
-            }
+            Part::Tagged { kind: EntityType::Person, first } => (first || leads) && continued,
             Part::Tagged { first, .. } => {
                 !continued && (first || leads) && is_only_office(terms, parts, at)
             }

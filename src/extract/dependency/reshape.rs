@@ -68,18 +68,18 @@ fn raise_locative_copulas(terms: &mut [Term<'_>]) {
     }
     let mut raised = vec![None; terms.len()];
     let mut copulas = vec![None; terms.len()];
-    for at in 0..terms.len() {
-        match (terms[at].label, terms[at].head) {
+    for (at, term) in terms.iter().enumerate() {
+        match (term.label, term.head) {
             (Label::Copula, Some(head)) if at < head => copulas[head] = Some(at),
             (Label::Case, Some(head)) if at < head => raised[head] = copulas[head],
             _ => {}
         }
     }
-    for at in 0..terms.len() {
-        if let Some(copula) = terms[at].head.and_then(|head| raised[head])
-            && (at < copula || at == copula + 1 && terms[at].label == Label::Adverbial)
+    for (at, term) in terms.iter_mut().enumerate() {
+        if let Some(copula) = term.head.and_then(|head| raised[head])
+            && (at < copula || at == copula + 1 && term.label == Label::Adverbial)
         {
-            terms[at].head = Some(copula);
+            term.head = Some(copula);
         }
     }
     for (noun, copula) in raised.into_iter().enumerate() {
