@@ -7,6 +7,7 @@
 use itertools::Itertools;
 
 use super::{Claim, Report, Status};
+use crate::count::Standing;
 
 /// From so many dates on, an entity's reports are taken to have errors among them.
 const DATES_FOR_CAUTION: f64 = 20.0;
@@ -25,6 +26,7 @@ struct Votes {
     /// The dates on which it was reported to hold.
     confirmations: u32,
     replaced: bool,
+    called_former: bool,
     has_led: bool,
 }
 
@@ -84,8 +86,12 @@ fn follow(reports: &[Report], values: usize) -> (Option<usize>, Vec<Votes>) {
             if holder == Some(value) { weight.max(INCUMBENCY) } else { weight }
         };
         let repeats = 1.0 + (0.05 + caution) * (report.count as f64).ln();
-        let trust =
-            if votes[report.value].replaced { 1.0 - caution * (1.0 - STALE_WEIGHT) } else { 1.0 };
+        // An obituary often drops the "former" that every earlier report had.
+        let trust = match votes[report.value] {
+            Votes { called_former: true, .. } if holder != Some(report.value) => STALE_WEIGHT,
+            Votes { replaced: true, .. } => 1.0 - caution * (1.0 - STALE_WEIGHT),
+            _ => 1.0,
+        };
         let (own, held) = (faded(report.value), holder.map_or(0.0, faded));
         // With few reports, a change of value is believed however often the old one was repeated.
         let held = held.min(if day > holder.map_or(day, |holder| votes[holder].day) {
@@ -96,7 +102,7 @@ fn follow(reports: &[Report], values: usize) -> (Option<usize>, Vec<Votes>) {
         let weight = match report.claim() {
             Claim::NotYet => continue,
             Claim::Holds => own + repeats * trust,
-            Claim::Begins => own + 2.0 * repeats * trust,
+            Claim::Begins => own.max(held) + 2.0 * repeats,
             Claim::Held => own.min(held) - (1.0 - caution),
             Claim::Over => own.min(held) - 1.5 * repeats,
         };
@@ -104,6 +110,7 @@ fn follow(reports: &[Report], values: usize) -> (Option<usize>, Vec<Votes>) {
         (vote.weight, vote.day) = (weight.max(0.0), day);
         if report.claim() == Claim::Held || report.claim() == Claim::Over {
             vote.replaced |= holder != Some(report.value) || weight <= 0.0;
+            vote.called_former |= report.standing == Standing::Former;
             holder = holder.filter(|&holder| holder != report.value || weight > 0.0);
             continue;
         }

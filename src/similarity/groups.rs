@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::matrix::Sparse;
 use super::pairs::PairMatrix;
-use super::{Index, Input, Weights};
+use super::{Index, Input, VectorSettings, Weights};
 
 /// How many of a group's most frequent patterns stand for it in a comparison.
 const CORE: usize = 3;
@@ -125,7 +125,11 @@ impl<'a> Judge<'a> {
         Self {
             index,
             input,
-            counts: PairMatrix::new(input, Weights::Freq).0,
+            counts: PairMatrix::new(
+                input,
+                &VectorSettings { weights: Weights::Freq, ..VectorSettings::default() },
+            )
+            .0,
             coverage: coverage.collect(),
         }
     }

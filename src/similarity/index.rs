@@ -47,7 +47,7 @@ impl Index {
         watcher: &dyn Watcher,
     ) -> Result<Self, BuildError> {
         watcher.stage("pmi");
-        let (weights, pairs) = PairMatrix::new(input, settings.weights);
+        let (weights, pairs) = PairMatrix::new(input, settings);
         let dimensions = settings.dimensions as usize;
         let (space, refinement) = match (settings.space, settings.features) {
             (SpaceKind::Pca, Features::Rich) => {

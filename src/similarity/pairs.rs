@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::matrix::{Sparse, sparse_norm};
 use super::mirrored::Mirrored;
 use super::svd::truncated_svd;
-use super::{BuildError, Input, Neighbour, Watcher, Weights, discounted_pmi};
+use super::{BuildError, Input, Neighbour, VectorSettings, Watcher, Weights, discounted_pmi};
 use crate::count::Pair;
 
 /// A row that keeps less than this share of its length in the PCA is not stretched to length one,
@@ -28,7 +28,7 @@ pub(super) struct PairMatrix {
 
 impl PairMatrix {
     /// Gives the weights at their own size too.
-    pub fn new(input: &Input, weights: Weights) -> (Sparse, Self) {
+    pub fn new(input: &Input, settings: &VectorSettings) -> (Sparse, Self) {
         let unordered = |(x, y): Pair| (x.min(y), x.max(y));
         let seen = input
             .kept()
@@ -41,12 +41,13 @@ impl PairMatrix {
             .dedup()
             .collect();
         let places: HashMap<Pair, u32> = columns.iter().copied().zip(0..).collect();
-        let total = input.mentions as f64;
+        // The default counts the mirror rows too, so that a corpus of one relation keeps its pairs.
+        let total = input.mentions as f64 * if settings.is_rich() { 2.0 } else { 1.0 };
         let rows = input.kept().par_iter().map(|pattern| {
             let entries = pattern.pairs.iter().filter_map(|&((x, y), count)| {
                 let (place, pair_total) =
                     (places.get(&unordered((x, y)))?, input.pair_totals[&unordered((x, y))]);
-                let weight = match weights {
+                let weight = match settings.weights {
                     Weights::Freq => count as f64,
                     Weights::Pmi => discounted_pmi(
                         count as f64,

@@ -16,6 +16,9 @@ use crate::extract::{EntityId, EntityType};
 use crate::facts::{self, Bearing, Nature, Report, Status, Wording};
 use crate::sentence::Date;
 
+/// Among a country's presidents, a country with less than this share of the mentions is a slip.
+const LEAST_RANK_SHARE: f64 = 0.05;
+
 /// A value with its mentions, in the order of time.
 pub(super) struct Value {
     pub named: Named,
@@ -128,6 +131,9 @@ impl<'a> Inquiry<'a> {
             _ => None,
         };
         values.sort_by_key(rank);
+        let mentions =
+            |values: &[Value]| values.iter().map(|value| value.count() as f64).sum::<f64>();
+        let least_mentions = LEAST_RANK_SHARE * mentions(&values);
         for rivals in values.chunk_by_mut(|a, b| rank(a) == rank(b)) {
             let reports = rivals.iter().enumerate().flat_map(|(value, Value { mentions, .. })| {
                 mentions.iter().map(move |&(key, count, bearing)| Report {
@@ -139,7 +145,10 @@ impl<'a> Inquiry<'a> {
                 })
             });
             let statuses = facts::judge(rivals.len(), reports.collect(), nature, self.at);
-            rivals.iter_mut().zip(statuses).for_each(|(value, status)| value.status = status);
+            let stray = nature.unique && mentions(rivals) < least_mentions;
+            for (value, status) in rivals.iter_mut().zip(statuses) {
+                value.status = if stray { status.max(Status::Unknown) } else { status };
+            }
         }
         // "The man" may be any of the names, so beside a name a common noun is not known to be another.
         if nature.unique && values.iter().any(|value| value.named.kind.is_name()) {

@@ -34,6 +34,7 @@ pub(super) fn phrases(terms: &mut [Term<'_>], language: Language) -> PhraseTree 
     let names = names::find(terms, language);
     repair::collapse(terms, &names);
     if language == Language::English {
+        repair::seat_holders(terms, &names);
         repair::restore_verb(terms, &names);
     }
     reshape::reshape(terms);

@@ -37,6 +37,7 @@ pub fn find(terms: &[Term<'_>], language: Language) -> Vec<Unit> {
     let mut parts: Vec<Part> = (0..terms.len()).map(|at| part_of(terms, at, language)).collect();
     mark_quoted(terms, &mut parts);
     mark_titles(terms, &mut parts);
+    split_country_and_holder(terms, &mut parts);
     let mut units: Vec<Unit> = Vec::new();
     let mut start = 0;
     while start < terms.len() {
@@ -201,6 +202,35 @@ fn mark_titles(terms: &[Term<'_>], parts: &mut [Part]) {
         parts[start..end].fill(Part::Title);
         if let Some(Part::Tagged { first, .. }) = parts.get_mut(end) {
             *first = true;
+        }
+    }
+}
+
+/// Parsers take the end of "President of Romania Traian Băsescu" for one name.
+fn split_country_and_holder(terms: &[Term<'_>], parts: &mut [Part]) {
+    for of in (1..terms.len()).filter(|&of| terms[of].text == "of") {
+        let start = of + 1 + usize::from(terms.get(of + 1).is_some_and(|term| term.text == "the"));
+        let is_name = |at: &usize| {
+            terms[*at].has(Form::CAPITALISED) && !matches!(parts[*at], Part::Nothing | Part::Title)
+        };
+        let end = start + (start..terms.len()).take(super::MAX_CLIMB).take_while(is_name).count();
+        let is_border = |&at: &usize| {
+            at + 2 <= end
+                && super::is_country(&terms[start..at])
+                && terms[at - 1].pos == Pos::Proper
+        };
+        let institution =
+            (start..end).skip(2).any(|at| terms[at].is(Class::INSTITUTION | Class::COMPANY));
+        let border = (start + 1..start + 4).rev().find(is_border);
+        if let Some(border) = border.filter(|_| {
+            parts[of - 1] == Part::Title
+                && !institution
+                && !super::is_country_adjective(terms[start].text)
+        }) {
+            for (at, part) in (start..end).zip(&mut parts[start..end]) {
+                let kind = if at < border { EntityType::Place } else { EntityType::Person };
+                *part = Part::Tagged { kind, first: at == start || at == border };
+            }
         }
     }
 }

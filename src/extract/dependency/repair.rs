@@ -1,10 +1,16 @@
 //! Mends the slips that parsers make most, where the words themselves show what was meant.
 
+use std::ops::Range;
+
+use itertools::Itertools;
+
 use super::Label;
 use super::names::Unit;
 use super::reshape::swap;
+use crate::extract::entity::EntityType;
 use crate::extract::language::Class;
 use crate::extract::lexeme::{Form, Pos, Term};
+use crate::extract::phrase::Kind;
 
 /// Makes each name or value one proper noun in the tree. A title such as "Into Battle" is often
 /// parsed as the words that it is made of.
@@ -76,6 +82,40 @@ fn place_by_neighbours(terms: &mut [Term<'_>], unit: &Unit, top: usize) {
 /// False only if `word` is certainly not below `ancestor`.
 fn may_descend(terms: &[Term<'_>], word: usize, ancestor: usize) -> bool {
     crate::extract::may_descend(word, ancestor, |at| terms[at].head)
+}
+
+/// In "Prime Minister of Australia Malcolm Fraser", hangs both names on the title.
+pub fn seat_holders(terms: &mut [Term<'_>], units: &[Unit]) {
+    for (title, place, holder) in units.iter().tuple_windows() {
+        let of = title.tokens.end;
+        let fits = title.kind == Kind::Entity(EntityType::Noun)
+            && place.kind == Kind::Entity(EntityType::Place)
+            && holder.kind == Kind::Entity(EntityType::Person)
+            && terms[of].text == "of"
+            && place.tokens.start <= of + 2
+            && place.tokens.end == holder.tokens.start;
+        let whole = title.tokens.start..holder.tokens.end;
+        let is_top_of = |tokens: &Range<usize>, at: usize| {
+            terms[at].head.is_none_or(|head| !tokens.contains(&head))
+        };
+        let top = |unit: &Unit| unit.tokens.clone().find(|&at| is_top_of(&unit.tokens, at));
+        let (true, Some(title), Some(place), Some(holder)) =
+            (fits, top(title), top(place), top(holder))
+        else {
+            continue;
+        };
+        let Ok(outermost) = whole.clone().filter(|&at| is_top_of(&whole, at)).exactly_one() else {
+            continue;
+        };
+        (terms[title].head, terms[title].label) = (terms[outermost].head, terms[outermost].label);
+        for (word, head, label) in [
+            (of, title, Label::Preposition),
+            (place, of, Label::PrepositionObject),
+            (holder, title, Label::Apposition),
+        ] {
+            (terms[word].head, terms[word].label) = (Some(head), label);
+        }
+    }
 }
 
 /// Finds the verb of an English sentence that was parsed as one long noun phrase, as headlines
