@@ -26,6 +26,9 @@ pub struct WordRole<'a> {
     pub is_verb: bool,
 }
 
+/// The stems of verbs that deny their infinitive: "failed to reach".
+const DENYING: [&str; 4] = ["fail", "refus", "declin", "ceas"];
+
 type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
 
 impl Pattern {
@@ -58,8 +61,13 @@ impl Pattern {
 
     /// Whether it denies its relation.
     pub fn is_negated(&self) -> bool {
-        self.analysed().iter().filter(|piece| piece.voice().contains(Voice::NEGATED)).count() % 2
-            == 1
+        let pieces = self.analysed();
+        let negations = pieces.iter().filter(|piece| piece.voice().contains(Voice::NEGATED));
+        let denials = pieces.windows(2).filter(|pair| {
+            matches!(pair, [Piece::Verb(_, verb), Piece::Infinitive(..) | Piece::Marker("to")]
+if DENYING.contains(&english::stem(verb).as_str()))
+        });
+        (negations.count() + denials.count()) % 2 == 1
     }
 
     /// The word that says most about it: "defeat" in "X was defeated by Y".

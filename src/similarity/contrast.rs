@@ -65,6 +65,7 @@ static TABLE: LazyLock<Vec<([CompactString; 2], Opposition)>> = LazyLock::new(||
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Wording {
     negated: bool,
+    dated: bool,
     words: SmallVec<[Word; 3]>,
 }
 
@@ -98,7 +99,14 @@ impl Contrast {
                 Word { number: words.number(role.word), subject }
             };
             let numbered = roles.into_iter().map(word).collect();
-            (Wording { negated: pattern.is_negated(), words: numbered }, verb)
+            (
+                Wording {
+                    negated: pattern.is_negated(),
+                    dated: pattern.is_dated(),
+                    words: numbered,
+                },
+                verb,
+            )
         };
         let (patterns, verbs): (Vec<_>, Vec<_>) = input.kept().iter().map(describe).unzip();
         let listed = TABLE
@@ -155,7 +163,9 @@ impl Contrast {
             opposition => Some((opposition, true)),
         };
         let pairs = itertools::iproduct!(&first.words, &second.words);
-        pairs.filter(|(a, b)| lacks(second, a) && lacks(first, b)).filter_map(opposition).max()
+        let of_words =
+            pairs.filter(|(a, b)| lacks(second, a) && lacks(first, b)).filter_map(opposition).max();
+        of_words.or((first.dated != second.dated).then_some((Opposition::Distinct, true)))
     }
 }
 

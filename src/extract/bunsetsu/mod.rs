@@ -354,6 +354,8 @@ fn role(
         Ending::Genitive if nominal => (Role::Owner, ""),
         // 作家で元騎手の山田
         Ending::Case("で") if describes => (Role::Loose, ""),
+        // 文化でもあった is a copula that was cut in two, and ある has no で of its own.
+        Ending::Case("で") if above.lemma == "ある" => (Role::Loose, ""),
         // 本田の所属するミラン
         Ending::Genitive if parent.ending == Ending::Bare && !parent_has_nominative => {
             (Role::Subject, "")
