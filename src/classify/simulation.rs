@@ -42,7 +42,9 @@ pub fn cases(of_each_kind: usize) -> Vec<Case> {
 }
 
 fn feed(permanent: bool, unique: bool, event: bool, random: &mut StdRng) -> Vec<Point> {
-    let (slips, stale) = (random.random_range(0.0..0.06), random.random_range(0.0..0.15));
+    // An event is recalled for years, while a state that has ended is seldom reported as holding.
+    let stale = random.random_range(0.0..if event { 0.7 } else { 0.15 });
+    let slips = random.random_range(0.0..0.06);
     let (tenure, most_values) = (random.random_range(2.0..9.0), random.random_range(3..8));
     let rate = random.random_range(0.5..5.0);
     let mut points = Vec::new();
@@ -77,7 +79,10 @@ fn feed(permanent: bool, unique: bool, event: bool, random: &mut StdRng) -> Vec<
                 } else {
                     0.0
                 };
-                let when = (random.random_range(span.clone()) + late).min(YEARS);
+                let when = random.random_range(span.clone()) + late;
+                if when >= YEARS {
+                    continue;
+                }
                 let date = Date::new(
                     2000 + when as u64,
                     1 + (when.fract() * 12.0) as u64,

@@ -29,7 +29,10 @@ pub(super) fn ends(graph: &Graph<'_>) -> Option<[usize; 2]> {
             || matches!(phrase.role, Role::Conjunct | Role::Clause) && phrase.is_predicate()
     };
     let long = phrases.len() > MAX_PHRASES || phrases.last()?.tokens.end > MAX_TOKENS;
-    if long || !phrases.iter().any(Phrase::is_predicate) || phrases.iter().any(doubtful) {
+    // In "Iraq: ten people die in Hillah", the first name is a heading.
+    let headed = matches!(phrases, [first, next, ..] if first.is_name() && first.role == Role::Loose && first.tokens.end < next.tokens.start)
+        && phrases.iter().any(|phrase| phrase.role == Role::Subject);
+    if long || headed || !phrases.iter().any(Phrase::is_predicate) || phrases.iter().any(doubtful) {
         return None;
     }
     let stands_alone = |at: &usize| !is_aside(phrases, *at) && !phrases[*at].has(Marks::ADJECTIVAL);

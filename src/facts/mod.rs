@@ -51,6 +51,8 @@ pub struct Nature {
     pub changing: bool,
     /// It reports happenings, which stay true.
     pub event: bool,
+    /// It is known to be no event, so that a silence may end one of its values.
+    pub state: bool,
 }
 
 impl Nature {
@@ -123,6 +125,7 @@ pub fn judge(
             doubt_slips(&by_value, &mut statuses);
             for (status, reports) in statuses.iter_mut().zip(&by_value) {
                 if lapses
+                    && nature.state
                     && *status == Status::Current
                     && now.is_some_and(|now| has_lapsed(reports, now))
                 {

@@ -19,9 +19,10 @@ const PAIR_WEIGHT: f32 = 1.8;
 const FILLER_SHARE: f32 = 0.21;
 /// How much of the rest of the way to a score of one is given by having the very same pairs.
 const PAIR_BONUS: f32 = 0.4;
-/// How many of its nearest a pattern is drawn towards, and how strongly by each.
+/// How many of its nearest a pattern is drawn towards, and how strongly by each: where no
+/// pair recurs, and where all do and the nearest are surer.
 const SMOOTHING_NEIGHBOURS: usize = 20;
-const SMOOTHING: f32 = 0.25;
+const SMOOTHING: [f32; 2] = [0.05, 0.65];
 
 /// What the dense vectors leave out.
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,14 +48,16 @@ pub(super) fn build(
     drop(counts);
     let by_pairs = pairs::reduced(&pairs.over_length(0.6), dimensions, seed, watcher)?;
     // Where pairs seldom recur, as in news, their PCA is mostly noise.
-    let pair_weight = PAIR_WEIGHT * recurrence(input).powi(2);
+    let recurrence = recurrence(input);
+    let pair_weight = PAIR_WEIGHT * recurrence.powi(2);
     let vectors = Mirrored::joined(&[
         (by_roles, 1.0),
         (by_pairs, pair_weight),
         (slots::type_vectors(input), TYPE_WEIGHT),
     ]);
     watcher.stage("smooth");
-    let vectors = smoothed(&vectors, input, watcher)?;
+    let strength = SMOOTHING[0] + recurrence * (SMOOTHING[1] - SMOOTHING[0]);
+    let vectors = smoothed(&vectors, strength, input, watcher)?;
     Ok((vectors, Refinement { fillers, support: support(input), contrast: Contrast::new(input) }))
 }
 
@@ -92,6 +95,7 @@ fn recurrence(input: &Input) -> f32 {
 /// Draws each pattern towards its nearest, the more so where they have more evidence than it has.
 fn smoothed(
     vectors: &Mirrored,
+    strength: f32,
     input: &Input,
     watcher: &dyn Watcher,
 ) -> Result<Mirrored, BuildError> {
@@ -103,7 +107,7 @@ fn smoothed(
         nearest[row].iter().map(
             move |&search::Candidate { row: other, cosines: [same, inverse] }| {
                 let authority = (evidence(other as usize) / evidence(row)).min(8.0);
-                let weight = SMOOTHING * same.max(inverse).powi(3) * authority;
+                let weight = strength * same.max(inverse).powi(3) * authority;
                 (other as usize, weight, inverse > same)
             },
         )

@@ -172,6 +172,7 @@ impl<'a> Assessment<'a> {
                 permanent: permanent == Some(true),
                 changing: permanent == Some(false),
                 event: event == Some(true),
+                state: event == Some(false),
             }
         })
     }

@@ -240,6 +240,19 @@ fn link(mut all: Vec<Bunsetsu>) -> Vec<Phrase> {
             true => (Role::Loose, ""),
             false => role(&all[at], &all[parent], has_nominative[parent]),
         };
+        // In Aを制したBやCを制したD each name has a clause of its own, and shares none.
+        let has_clause = |at: usize| {
+            at > 0 && all[at - 1].parent == Some(at) && all[at - 1].nouns.head.kind == Kind::Verb
+        };
+        let role = if role == Role::Conjunct
+            && !all[at].nouns.head.is_predicate()
+            && has_clause(at)
+            && parent > at + 1
+        {
+            Role::Loose
+        } else {
+            role
+        };
         let above = &all[parent].nouns.head;
         // 買収すると発表した and 買収するため speak of what has not happened.
         let intended = role == Role::Complement || role == Role::Relative && above.is(Class::VAGUE);

@@ -130,7 +130,7 @@ impl Reader<'_> {
                 terms[..length].windows(2).any(|pair| is_number(&pair[0]) && pair[1].text == "年");
             let whole = terms[length..].iter().all(|term| term.pos == Pos::Suffix);
             if has_year && whole { Kind::Entity(EntityType::Date) } else { Kind::Other }
-        } else if counts && !rest_is_name {
+        } else if counts && !rest_is_name || terms.len() > 1 && terms[0].text == "約" {
             Kind::Other
         } else if terms.len() > 1
             && terms.last().is_some_and(|last| last.is(Class::VAGUE) && last.text != "方")
@@ -319,6 +319,7 @@ impl Reader<'_> {
                 odd && letters(at..at + 1) <= 2
                     && letters(seed.min(at)..seed.max(at) + 1) <= 5
                     && !term.is(Class::PREFECTURE)
+                    && !(term.is(Class::INSTITUTION) && letters(at..at + 1) > 1)
                     && !self.terms.get(at + 1).is_some_and(|next| {
                         next.is(Class::PREFECTURE) || next.text.ends_with("知事")
                     })

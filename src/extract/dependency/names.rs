@@ -239,7 +239,8 @@ fn split_country_and_holder(terms: &[Term<'_>], parts: &mut [Part]) {
 fn is_only_office(terms: &[Term<'_>], parts: &[Part], last: usize) -> bool {
     for at in (0..=last).rev().take(super::MAX_CLIMB) {
         if !terms[at].is(Class::TITLE | Class::QUALIFIER) {
-            return false;
+            // "Philippine Foreign" is no organisation, whatever the parser says.
+            return at < last && super::is_country_adjective(terms[at].text);
         }
         if !matches!(parts[at], Part::Tagged { first: false, .. }) {
             return true;

@@ -107,6 +107,10 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         let graph = self.graph;
         let marker = argument.marker.as_str();
         let members = members(graph, argument);
+        // One side of "between A and B" is half a fact.
+        if marker == "between" && members.len() > 1 {
+            return;
+        }
         for (place, &member) in members.iter().enumerate() {
             if arms.len() >= MAX_ARMS {
                 self.dropped += (members.len() - place) as u64;

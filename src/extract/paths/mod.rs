@@ -180,7 +180,14 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 let formal = object.is_some_and(|object| {
                     self.phrase(object.phrase).is(Class::VAGUE) || verb.lemma == "なる"
                 });
-                let empty = empty || formal || vague(x, x_kind) || vague(y, y_kind) && !whole;
+                let lacks_object = verb.is(Class::GAP_WO)
+                    && verb.voice.is_empty()
+                    && self.graph.argument(top, Role::Object).is_none();
+                let empty = empty
+                    || formal
+                    || lacks_object
+                    || vague(x, x_kind)
+                    || vague(y, y_kind) && !whole;
                 if japanese::go_together(cases) && !empty && (words == 0 || words == 1 && names) {
                     self.emit(top, Piece::Verb(verb.voice, &verb.lemma), object, x, y);
                 }
@@ -203,6 +210,7 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
             // 首相と公明党の代表 is two people more often than one with two posts.
             others.retain(|arm| {
                 !predicate.is(Class::VAGUE)
+                    && !arm.through.iter().any(|&(_, at)| graph.phrases[at].is(Class::TITLE))
                     && (arm.listed.is_none() || graph.phrases[arm.entity].role != Role::Conjunct)
             });
         }
