@@ -273,7 +273,8 @@ fn trim(terms: &[Term<'_>], mut tokens: Range<usize>) -> Option<Range<usize>> {
 
 /// "2–1", which parsers take for part of the loser's name.
 fn is_score(term: &Term<'_>) -> bool {
-    term.pos == Pos::Number
+    term.text.starts_with(|c: char| c.is_ascii_digit())
+        && term.text.ends_with(|c: char| c.is_ascii_digit())
         && term.text.contains(['–', '-'])
         && term.text.split(['–', '-']).all(|side| side.chars().count() < 4)
 }

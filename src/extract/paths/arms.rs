@@ -148,6 +148,7 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 );
             } else if phrase.is_noun()
                 && !phrase.has(Marks::HEDGED)
+                && !is_unfinished(graph, member)
                 && self.may_pass(phrase, through)
             {
                 let leads_on = |next: &&Argument| match next.role {
@@ -222,6 +223,17 @@ fn members(graph: &Graph<'_>, argument: &Argument) -> SmallVec<[usize; 4]> {
     }
     members.sort_unstable();
     members
+}
+
+/// "The first state in Y to vaccinate" is nothing without its infinitive.
+pub(super) fn is_unfinished(graph: &Graph<'_>, noun: usize) -> bool {
+    let completes = |phrase: &Phrase| {
+        phrase.parent == Some(noun)
+            && phrase.role == Role::Relative
+            && phrase.has(Marks::INFINITIVE)
+    };
+    graph.phrases[noun].is(Class::KIND | Class::SOLE)
+        && graph.phrases[noun..].iter().take(5).any(completes)
 }
 
 /// A name before a noun that may be that noun's own name.

@@ -12,7 +12,7 @@ use super::language::{Class, Language, japanese};
 use super::outline;
 use super::pattern::{Pattern, Piece, Voice};
 use super::phrase::{Kind, Marks, Phrase, Role};
-use arms::{Arm, MAX_ARM_WORDS, is_own};
+use arms::{Arm, MAX_ARM_WORDS, is_own, is_unfinished};
 use wording::describes;
 pub(super) use wording::noun_words;
 
@@ -202,6 +202,9 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
         subjects.retain(|arm| arm.through.is_empty());
         let voice = predicate.voice & Voice::NEGATED;
         let (graph, mut others) = (self.graph, Vec::new());
+        if is_unfinished(graph, top) {
+            return;
+        }
         if predicate.is_noun() || predicate.kind == Kind::Adjective {
             others = self.arms(top, |argument| is_own(graph, top, argument));
             others.retain(|arm| arm.through.len() <= 1);
@@ -278,7 +281,15 @@ impl<'g, F: FnMut(Path<'_>)> Paths<'g, F> {
                 || matches!(owner.entity_type(), Some(EntityType::Organization))
                 || super::rules::is_country(owner);
             let of_kind = y.role == Role::Owner && noun.is(Class::KIND);
-            if x.role == Role::Owner && x.entity < top && y.entity > top && owns && !of_kind {
+            // In "withdrew Syria's troops from Lebanon", the preposition is the verb's.
+            let of_verb = noun.role == Role::Object && matches!(y.marker, "from" | "over");
+            if x.role == Role::Owner
+                && x.entity < top
+                && y.entity > top
+                && owns
+                && !of_kind
+                && !of_verb
+            {
                 let x = Arm { marker: "", ..x.clone() };
                 self.emit(top, Piece::Noun(&words), None, &x, y);
             }
