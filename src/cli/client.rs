@@ -32,6 +32,10 @@ impl Route {
         Self("/v1/corpora".into())
     }
 
+    pub fn backup() -> Self {
+        Self("/v1/backup".into())
+    }
+
     pub fn corpus(name: &str) -> Self {
         Self::corpora().join(name)
     }

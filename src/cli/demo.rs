@@ -47,12 +47,9 @@ impl Demo {
         let listen = self
             .listen
             .unwrap_or_else(|| if free { DEFAULT_ADDRESS } else { "127.0.0.1:0" }.into());
-        let serve = Serve {
-            data: folder.path().join("data"),
-            listen,
-            memory: bytesize::ByteSize::mib(512),
-            log: "warn".into(),
-        };
+        let data = folder.path().join("data");
+        let options = ["--listen", &listen, "--memory", "512MiB", "--log", "warn", "--data"];
+        let serve = Serve::with(options.map(AsRef::as_ref).into_iter().chain([data.as_os_str()]))?;
         let files = folder.path().to_owned();
         serve.run(api_key.clone().as_deref(), move |address| {
             let url = format!("http://{address}");

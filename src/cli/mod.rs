@@ -1,6 +1,7 @@
 //! The command line. All but `serve`, `demo` and `openapi` are thin clients of the HTTP API.
 
 mod ask;
+mod backup;
 mod client;
 mod compact;
 mod demo;
@@ -64,6 +65,10 @@ enum Command {
     WordVectors(ingest::WordVectors),
     #[command(flatten)]
     Manage(manage::Manage),
+    /// Copy every corpus to one file, while the server goes on working.
+    Backup(backup::Backup),
+    /// Make a data folder from a backup. This needs no server.
+    Restore(backup::Restore),
     /// Measure the methods against your own judgements.
     #[command(subcommand)]
     Eval(eval::Eval),
@@ -86,6 +91,8 @@ pub fn main() -> ExitCode {
         Command::Ask(ask) => ask.run(&client),
         Command::Extract(extract) => extract.run(&client),
         Command::Manage(manage) => manage.run(&client),
+        Command::Backup(backup) => backup.run(&client),
+        Command::Restore(restore) => restore.run(),
         Command::Eval(eval) => eval.run(&client),
         Command::WordVectors(upload) => upload.run(&client),
         Command::Train(train) => train.run(&client),

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::Xxh3;
@@ -13,6 +14,8 @@ use crate::formats::{Fault, Format, ReadOptions, Reader, Tally};
 use crate::store::{Changes, Owner, Record, Upload, View};
 
 const MAX_ID_BYTES: usize = 256;
+
+type Uploads = Option<std::ops::RangeInclusive<u64>>;
 
 /// The totals of a corpus's log.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -167,6 +170,7 @@ impl Service {
                 return Err(Error::Invalid(message));
             }
         }
+        self.shared.store.check_room(0)?;
         let _uploading = self.corpus(name).ok().map(Uploading::new);
         let mut hash = Xxh3::new();
         let mut upload = self.shared.store.upload();
@@ -278,13 +282,23 @@ impl Corpus {
         Ok(self.describe(entry))
     }
 
-    pub(super) fn delete_uploads(&self, changes: &mut Changes<'_>) -> Result<()> {
+    /// Tells the span of the uploads.
+    pub(super) fn delete_uploads(&self, changes: &mut Changes<'_>) -> Result<Uploads> {
         let view = self.shared.store.view();
-        entries_after(&view, self.owner, 0).try_for_each(|entry| entry?.delete_blocks(changes))
+        entries_after(&view, self.owner, 0).try_for_each(|entry| entry?.delete_blocks(changes))?;
+        self.uploads(|_| true)
+    }
+
+    /// The span of the uploads of some batches.
+    pub(super) fn uploads(&self, wanted: impl Fn(&Entry) -> bool) -> Result<Uploads> {
+        let view = self.shared.store.view();
+        let uploads = entries_after(&view, self.owner, 0).filter_ok(wanted).map_ok(|e| e.upload);
+        let span = uploads.process_results(|uploads| uploads.minmax().into_option())?;
+        Ok(span.map(|(first, last)| first..=last))
     }
 
     fn describe(&self, entry: Entry) -> Batch {
-        let forgotten = self.state.lock().published.as_ref().map_or(0, |model| model.withdrawals);
+        let forgotten = self.state.lock().forgotten;
         let state = match entry.withdrawal {
             Some(withdrawal) if withdrawal <= forgotten => BatchState::Withdrawn,
             Some(_) => BatchState::Withdrawing,

@@ -13,7 +13,7 @@ use super::queries::quote_all;
 use super::reading::Frequent;
 use super::settings::MinCount;
 use super::thresholds::{Bounds, frequent};
-use super::{Corpus, Error, Job, Result, Settings};
+use super::{Cause, Corpus, Failure, Job, Result, Settings};
 use crate::classify::{Case, Classifier};
 use crate::count::{NounRuns, Pair, PatternCounts, Patterns, Side, Sketch, Sketches, TableKind};
 use crate::extract::{Compounds, PatternId};
@@ -43,13 +43,17 @@ impl Corpus {
             self.relearn_compounds(job)?;
         }
         job.stage("select");
+        fail::fail_point!("compaction");
         let (counts, frequent) = self.select(&settings, full, job)?;
         let generation = last.map_or(1, |last| last.info.generation + 1);
         let model = self.build(&counts, &frequent, &settings, generation, job)?;
         job.check()?;
         job.stage("publish");
         let (min_count, edits) = (frequent.min_count, counts.view.sole::<Log>(self.owner)?.edits);
-        self.publish(model, Source { settings, manifest: counts.manifest, min_count, edits, full })
+        let Counts { view, manifest, .. } = counts;
+        // An open view would keep withdrawn text on the disk.
+        drop(view);
+        self.publish(model, Source { settings, manifest, min_count, edits, full })
     }
 
     fn build(
@@ -63,6 +67,7 @@ impl Corpus {
         let _building = self.shared.building.lock();
         let (input, examples) =
             frequent.read(counts, settings, self.word_vectors(counts, settings, SEED, job)?)?;
+        self.shared.store.check_room(Index::disk_needed(&input, &settings.vectors))?;
         let mut index = vectors(&input, settings, job)?;
         index.precompute(job)?;
         job.stage("groups");
@@ -198,7 +203,8 @@ fn check_memory(needed: u64) -> Result<()> {
         return Ok(());
     }
     let [needed, available] = [needed, available].map(bytesize::ByteSize);
-    Err(Error::Resources(format!(
+    let message = format!(
         "the model needs about {needed} of memory and {available} is free: raise min_count.pattern, or lower vectors.dimensions"
-    )))
+    );
+    Err(Failure::new(Cause::Memory, message).into())
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::batches::{Log, entries_after};
 use super::counts::Counts;
-use super::{Corpus, Error, Result};
+use super::{Cause, Corpus, Failure, Result};
 use crate::count::{Row, Table, TableKind, TableWriter, Tally};
 use crate::extract::{Compounds, EXTRACTOR_VERSION, Rules, Summary};
 use crate::similarity::{BuildError, Watcher};
@@ -64,7 +64,7 @@ impl Manifest {
 /// How far counting has come, for those who wait on it.
 pub(super) struct Counted {
     pub seq: u64,
-    pub failure: Option<String>,
+    pub failure: Option<Failure>,
 }
 
 impl Counted {
@@ -76,6 +76,8 @@ impl Counted {
 impl Corpus {
     /// Waits until the batch with this `seq` is in the live counts.
     pub async fn wait_until_counted(&self, seq: u64) -> Result<()> {
+        // The last failure may be over, and the counter is about to try again.
+        self.counted.send_if_modified(|counted| counted.failure.take().is_some());
         let mut progress = self.counted.subscribe();
         self.shared.counter.hurry();
         let ended = progress
@@ -84,8 +86,10 @@ impl Corpus {
             })
             .await;
         let Some(counted) = ended.ok().filter(|counted| counted.seq < seq) else { return Ok(()) };
-        let cause = counted.failure.as_deref().unwrap_or("the corpus or the service is closing");
-        Err(Error::Background(format!("the batch is stored, but not counted yet: {cause}")))
+        let closing = Failure::new(Cause::Closing, "the corpus or the service is closing");
+        let Failure { cause, message } = counted.failure.clone().unwrap_or(closing);
+        Err(Failure::new(cause, format!("the batch is stored, but not counted yet: {message}"))
+            .into())
     }
 
     /// Counts all that is in the log now. The caller holds `writer`.
@@ -108,21 +112,23 @@ impl Corpus {
         compounds: Option<Compounds>,
         watcher: &dyn Watcher,
     ) -> Result<()> {
-        let (mut manifest, rules) =
-            self.fresh_start(&self.shared.store.view().sole(self.owner)?, compounds);
+        let old: Manifest = self.shared.store.view().sole(self.owner)?;
+        let (mut manifest, rules) = self.fresh_start(&old, compounds);
+        let kept_share = self.state.lock().log.sentences as f64 / old.sentences.max(1) as f64;
+        self.shared.store.check_room((old.runs.bytes() as f64 * kept_share) as u64)?;
         let pass = Pass { corpus: self, rules: &rules, live: false, watcher };
-        let counted = pass.follow(&mut manifest);
+        pass.follow(&mut manifest)?;
         let _writer = self.writer.lock();
-        let counted = counted
-            .and_then(|()| pass.follow(&mut manifest))
-            .and_then(|()| self.install(&manifest, &rules));
-        if counted.is_err() {
-            let live: Manifest = self.shared.store.view().sole(self.owner)?;
-            let mut changes = self.shared.store.changes();
-            changes.keep_only_runs(self.owner, &live.runs)?;
-            changes.commit()?;
-        }
-        counted
+        pass.follow(&mut manifest)?;
+        self.install(&manifest, &rules)
+    }
+
+    /// Deletes the runs that failed work has left. The caller holds `compacting` and `writer`.
+    pub(super) fn sweep_runs(&self) -> Result<()> {
+        let live: Manifest = self.shared.store.view().sole(self.owner)?;
+        let mut changes = self.shared.store.changes();
+        changes.keep_only_runs(self.owner, &live.runs)?;
+        Ok(changes.commit()?)
     }
 
     fn fresh_start(&self, old: &Manifest, compounds: Option<Compounds>) -> (Manifest, Arc<Rules>) {
@@ -174,13 +180,28 @@ struct Step {
 }
 
 impl Pass<'_> {
+    /// Counts the batches that are in the log now.
     fn follow(&self, manifest: &mut Manifest) -> Result<()> {
         let Corpus { shared, owner, .. } = self.corpus;
+        let log: Log = shared.store.view().sole(*owner)?;
+        let due = log.sentences.saturating_sub(manifest.sentences).max(1);
+        while manifest.seq < log.last_seq {
+            shared.store.check_room(0)?;
+            fail::fail_point!("counting");
+            let tally = self.tally(manifest, due)?;
+            self.commit(tally, manifest)?;
+            shared.store.reclaim()?;
+        }
+        Ok(())
+    }
+
+    /// Counts as much as the memory holds, and moves the manifest's place in the log past it.
+    fn tally(&self, manifest: &mut Manifest, due: u64) -> Result<Tally> {
+        let Corpus { shared, owner, .. } = self.corpus;
         let view = shared.store.view();
-        let due = view.sole::<Log>(*owner)?.sentences.saturating_sub(manifest.sentences).max(1);
         let mut steps = steps_after(&view, *owner, manifest.seq, manifest.blocks).peekable();
         let mut tally = Tally::default();
-        while steps.peek().is_some() {
+        while steps.peek().is_some() && tally.bytes() <= shared.memory / 10 {
             self.watcher.check()?;
             if self.corpus.is_closing() {
                 return Err(BuildError::Cancelled.into());
@@ -204,14 +225,11 @@ impl Pass<'_> {
                 self.watcher.advance(counted.rows as f64 / due as f64);
                 tally.append(counted);
             }
-            if let Some(last) =
-                wave.last().filter(|_| steps.peek().is_none() || tally.bytes() > shared.memory / 10)
-            {
+            if let Some(last) = wave.last() {
                 (manifest.seq, manifest.blocks) = (last.seq, last.blocks);
-                self.commit(std::mem::take(&mut tally), manifest)?;
             }
         }
-        Ok(())
+        Ok(tally)
     }
 
     fn commit(&self, tally: Tally, manifest: &mut Manifest) -> Result<()> {

@@ -58,15 +58,53 @@ pub enum Error {
     /// A compaction was cancelled, or its mathematics failed.
     #[error(transparent)]
     Build(#[from] BuildError),
-    /// A compaction would not fit the machine.
-    #[error("{0}")]
-    Resources(String),
-    /// Background work failed.
-    #[error("{0}")]
-    Background(String),
+    /// Background work failed, or would not fit the machine.
+    #[error(transparent)]
+    Background(#[from] Failure),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+/// How background work failed, as it is kept for all who wait on it.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    /// What kind of failure it is.
+    pub cause: Cause,
+    /// For people.
+    pub message: String,
+}
+
+/// The kinds of failure that a client treats differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// There is no room on the disk.
+    DiskFull,
+    /// There is too little memory.
+    Memory,
+    /// The corpus is being deleted, or the service is stopping.
+    Closing,
+    /// A bug, or a failing store.
+    Fault,
+}
+
+impl Failure {
+    /// A failure of some kind.
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into() }
+    }
+}
+
+impl From<&Error> for Failure {
+    fn from(error: &Error) -> Self {
+        let cause = match error {
+            Error::Background(failure) => failure.cause,
+            Error::Store(StoreError::DiskFull(_)) => Cause::DiskFull,
+            _ => Cause::Fault,
+        };
+        Self::new(cause, error.to_string())
+    }
 }
 
 /// The result of a request.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::ToSchema;
 
-use super::{Corpus, Error, ModelInfo, Result};
+use super::{Cause, Corpus, Error, Failure, ModelInfo, Result};
 use crate::similarity::{BuildError, Watcher};
 
 /// How many of a corpus's compactions are remembered, until the service stops.
@@ -37,6 +37,9 @@ pub struct Compaction {
     pub as_of: Option<u64>,
     /// Why it failed.
     pub error: Option<String>,
+    /// What kind of failure that was.
+    #[serde(skip)]
+    pub cause: Option<Cause>,
 }
 
 /// Where a compaction stands.
@@ -119,7 +122,9 @@ impl Job {
                 report.state = JobState::Cancelled
             }
             Err(error) => {
-                (report.state, report.error) = (JobState::Failed, Some(error.to_string()))
+                let Failure { cause, message } = Failure::from(&error);
+                (report.state, report.error, report.cause) =
+                    (JobState::Failed, Some(message), Some(cause));
             }
         });
     }
@@ -161,8 +166,14 @@ impl Watcher for Job {
 #[derive(Default)]
 pub(super) struct Jobs {
     recent: VecDeque<Arc<Job>>,
-    /// When the last one ended, how long it took, and whether it published.
-    pub last_run: Option<(Instant, Duration, bool)>,
+    pub last_run: Option<LastRun>,
+}
+
+pub(super) struct LastRun {
+    pub ended: Instant,
+    pub took: Duration,
+    /// How long it is left alone if nothing changes.
+    pub rest: Duration,
 }
 
 impl Jobs {
@@ -184,6 +195,7 @@ impl Jobs {
             generation: None,
             as_of: None,
             error: None,
+            cause: None,
         };
         let now = Instant::now();
         let (report, cancelled) = (watch::Sender::new(report), AtomicBool::new(false));

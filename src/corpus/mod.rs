@@ -23,22 +23,25 @@ mod word_vectors;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::sync::watch;
 
 pub use batches::{Batch, BatchState, NewBatch, Receipt};
-pub use error::{Error, Result};
+pub use error::{Cause, Error, Failure, Result};
 pub use jobs::{Compaction, Job, JobState};
 pub use labels::{KindLabel, PermanenceLabel, UniquenessLabel, UserDirection, UserLabels};
 pub use model::ModelInfo;
 pub use queries::*;
+pub use scheduler::yield_to_queries;
 pub use service::Service;
 pub use settings::Settings;
 pub use status::Status;
 pub use word_vectors::WordVectorInfo;
+
+pub use crate::store::{Disk, OPEN_FILES};
 
 use crate::extract::{Alias, Aliases, Compounds, Rules};
 use crate::store::{Changes, Owner, Record, Store};
@@ -67,6 +70,16 @@ struct Shared {
     stopping: AtomicBool,
 }
 
+impl Shared {
+    /// Clears the disk of deleted text now, unless a long read holds it: the compactor then does.
+    fn purge(&self) {
+        let deadline = Instant::now() + Duration::from_secs(2);
+        while self.store.purge().is_ok_and(|done| !done) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
 /// One named body of text, with its counts and its model.
 pub struct Corpus {
     name: String,
@@ -92,6 +105,8 @@ struct State {
     /// The rules that the live counts were made with.
     rules: Arc<Rules>,
     published: Option<Published>,
+    /// How many withdrawals have left the model and the disk.
+    forgotten: u64,
     jobs: jobs::Jobs,
     /// When something last arrived that the model does not have, and when the first such thing did.
     changed: Option<(Instant, Instant)>,
@@ -119,6 +134,7 @@ impl Corpus {
             aliases,
             log,
             rules,
+            forgotten: published.as_ref().map_or(0, |model| model.withdrawals),
             published,
             jobs: jobs::Jobs::default(),
             changed: None,
@@ -202,6 +218,7 @@ impl Corpus {
         let mut aliases = state.aliases.clone();
         edit(&mut aliases)?;
         if aliases != state.aliases {
+            self.shared.store.check_room(0)?;
             self.commit(|changes| changes.put(self.owner, &[], &aliases))?;
             state.aliases = aliases;
             state.touch();

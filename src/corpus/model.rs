@@ -122,7 +122,7 @@ impl Corpus {
         let view = self.shared.store.view();
         let published =
             view.record(self.owner, &[])?.filter(Published::is_readable).ok_or(Error::NoModel)?;
-        let model: Arc<Model> = Arc::new(view.blob(self.owner, published.blob)?);
+        let model: Arc<Model> = Arc::new(view.blob(self.owner, published.blob)?.swap_remove(0));
         *cached = Some((model.clone(), Instant::now()));
         drop(cached);
         self.evict_other_models();
@@ -141,7 +141,7 @@ impl Corpus {
     pub(super) fn publish(self: &Arc<Self>, model: Model, source: Source) -> Result<ModelInfo> {
         let store = &self.shared.store;
         let Source { settings, manifest, min_count, edits, full } = source;
-        let blob = store.write_blob(self.owner, &model)?;
+        let blob = store.write_blob(self.owner, std::iter::once(Result::Ok(&model)))?;
         let Model { generation, as_of, .. } = model;
         let (sentences, vectors) = (manifest.sentences, model.index.vectors() as u64);
         let info = ModelInfo {
@@ -167,6 +167,10 @@ impl Corpus {
                 .map_or(sentences, |earlier| earlier.sentences_when_full),
         };
         let mut changes = store.changes();
+        let forgotten = earlier.as_ref().map_or(0, |earlier| earlier.withdrawals);
+        if manifest.withdrawals > forgotten {
+            changes.purge(self.owner, self.uploads(|entry| entry.withdrawal > Some(forgotten))?);
+        }
         earlier.map_or(Ok(()), |earlier| changes.delete_blob(self.owner, earlier.blob))?;
         changes.put(self.owner, &[], &published);
         changes.commit()?;
@@ -177,6 +181,10 @@ impl Corpus {
         let outdated = state.outruns_model(&manifest);
         state.changed = state.changed.filter(|_| outdated).map(|(last, _)| (last, last));
         drop(state);
+        if manifest.withdrawals > forgotten {
+            self.shared.purge();
+            self.state.lock().forgotten = manifest.withdrawals;
+        }
         self.evict_other_models();
         Ok(info)
     }

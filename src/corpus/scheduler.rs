@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
+use super::jobs::LastRun;
 use super::service::Corpora;
-use super::{Corpus, Error, Job, JobState, Result, Shared};
+use super::{Cause, Corpus, Failure, Job, JobState, Result, Shared};
 
 /// How long counting lets small batches gather, unless someone waits for it.
 const LINGER: Duration = Duration::from_millis(100);
@@ -66,6 +67,7 @@ pub(super) fn start(shared: &Arc<Shared>, corpora: &Corpora) -> Vec<JoinHandle<(
     let spawn = |turn: fn(&Shared, Vec<Arc<Corpus>>), wait: fn(&Shared)| {
         let (shared, corpora) = (shared.clone(), corpora.clone());
         std::thread::spawn(move || {
+            yield_to_queries();
             while !shared.stopping.load(Ordering::Relaxed) {
                 let corpora = corpora.read().values().cloned().collect();
                 turn(&shared, corpora);
@@ -77,6 +79,12 @@ pub(super) fn start(shared: &Arc<Shared>, corpora: &Corpora) -> Vec<JoinHandle<(
         spawn(count, |shared| shared.counter.wait(RETRY_COUNTING, LINGER)),
         spawn(compact, |shared| shared.compactor.wait(TICK, Duration::ZERO)),
     ]
+}
+
+/// Lowers the priority of the calling thread, for good. Only Linux has one for each thread.
+pub fn yield_to_queries() {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(10).ok();
 }
 
 fn count(_: &Shared, corpora: Vec<Arc<Corpus>>) {
@@ -94,12 +102,19 @@ fn count(_: &Shared, corpora: Vec<Arc<Corpus>>) {
             && !corpus.is_closing()
         {
             tracing::error!(corpus = corpus.name, %error, "counting failed, and will be tried again");
-            corpus.counted.send_modify(|counted| counted.failure = Some(error.to_string()));
+            if let Some(_compacting) = corpus.compacting.try_lock() {
+                corpus.sweep_runs().ok();
+            }
+            corpus.counted.send_modify(|counted| counted.failure = Some(Failure::from(&error)));
         }
     }
 }
 
 fn compact(shared: &Shared, corpora: Vec<Arc<Corpus>>) {
+    if let Err(error) = shared.store.reclaim().and_then(|()| shared.store.purge()) {
+        tracing::warn!(%error, "deleted data stays on the disk for now");
+        shared.compactor.wait(RETRY_COUNTING, Duration::ZERO);
+    }
     let queued =
         corpora.iter().filter_map(|corpus| Some((corpus, corpus.state.lock().jobs.queued()?)));
     let due = || {
@@ -129,10 +144,19 @@ fn run(corpus: &Arc<Corpus>, job: &Job) {
             "published a model"
         ),
         Err(error) => {
-            tracing::warn!(corpus = name, %error, seconds, "a compaction ended without a model")
+            tracing::warn!(corpus = name, %error, seconds, "a compaction ended without a model");
+            let _idle = (corpus.compacting.lock(), corpus.writer.lock());
+            // If this fails too, the next start sweeps.
+            corpus.sweep_runs().ok();
         }
     }
-    corpus.state.lock().jobs.last_run = Some((Instant::now(), started.elapsed(), outcome.is_ok()));
+    let took = started.elapsed();
+    let rest = match outcome.as_ref().map_err(|error| Failure::from(error).cause) {
+        Ok(_) => took,
+        Err(Cause::DiskFull) => took.max(RETRY_COUNTING),
+        Err(_) => RETRY_COMPACTION,
+    };
+    corpus.state.lock().jobs.last_run = Some(LastRun { ended: Instant::now(), took, rest });
     job.finish(outcome);
 }
 
@@ -145,9 +169,8 @@ fn due_since(corpus: &Corpus) -> Option<Instant> {
         model.withdrawals < state.log.withdrawals || !model.is_readable()
     });
     let quiet = last_change.elapsed() >= QUIET && corpus.uploading.load(Ordering::Relaxed) == 0;
-    let rested = state.jobs.last_run.is_none_or(|(ended, took, published)| {
-        let retry = !published && last_change < ended;
-        ended.elapsed() >= if retry { RETRY_COMPACTION } else { took }
+    let rested = state.jobs.last_run.as_ref().is_none_or(|last| {
+        last.ended.elapsed() >= if last_change < last.ended { last.rest } else { last.took }
     });
     let wanted = state.settings.compaction.auto || forced;
     (wanted && rested && (quiet || first_change.elapsed() >= STALE)).then_some(first_change)
@@ -158,9 +181,7 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Error::Background(format!(
-            "a bug in kankei caused a panic: {}",
-            text.unwrap_or("no message")
-        )))
+        let message = format!("a bug in kankei caused a panic: {}", text.unwrap_or("no message"));
+        Err(Failure::new(Cause::Fault, message).into())
     })
 }

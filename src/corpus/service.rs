@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Corpus, Error, Result, Settings, Shared, scheduler};
-use crate::store::{Owner, Record, Store};
+use crate::store::{Backup, Disk, Owner, Record, Store};
+
+const MAX_CORPORA: usize = 10_000;
 
 #[derive(Serialize, Deserialize)]
 struct CorpusEntry {
@@ -40,10 +42,11 @@ pub struct Service {
 }
 
 impl Service {
-    /// Opens a data folder. `memory` bounds the store's caches, ingest and counting.
-    pub fn open(folder: &Path, memory: usize) -> Result<Self> {
+    /// Opens a data folder. `memory` bounds the store's caches, ingest and counting, and nothing
+    /// is added once the disk has less free than its `reserve`.
+    pub fn open(folder: &Path, memory: usize, reserve: Option<u64>) -> Result<Self> {
         let (counter, compactor, building, models, stopping) = Default::default();
-        let store = Store::open(folder, memory / 4)?;
+        let store = Store::open(folder, memory / 4, reserve)?;
         let shared =
             Arc::new(Shared { store, memory, counter, compactor, building, models, stopping });
         let mut corpora = BTreeMap::new();
@@ -81,11 +84,19 @@ impl Service {
         settings: &Settings,
     ) -> Result<(Arc<Corpus>, bool)> {
         check_name(name)?;
+        if let Ok(corpus) = self.corpus(name) {
+            return Ok((corpus, false));
+        }
         let mut corpora = self.corpora.write();
         if let Some(corpus) = corpora.get(name) {
             return Ok((corpus.clone(), false));
         }
+        if corpora.len() >= MAX_CORPORA {
+            let message = format!("a server holds up to {MAX_CORPORA} corpora: delete one first");
+            return Err(Error::TooLarge(message));
+        }
         let store = &self.shared.store;
+        store.check_room(0)?;
         let owner = Owner(store.view().sole::<LastOwner>(Owner::SERVICE)?.0 + 1);
         let mut changes = store.changes();
         changes.put(Owner::SERVICE, &[], &LastOwner(owner.0));
@@ -111,13 +122,15 @@ impl Service {
         corpus.deleted.store(deleted.is_ok(), Ordering::Relaxed);
         corpus.counted.send_modify(|_| {});
         deleted?;
-        Ok(self.shared.store.sync()?)
+        self.shared.store.sync()?;
+        self.shared.purge();
+        Ok(())
     }
 
     fn erase(&self, corpus: &Corpus) -> Result<()> {
         let mut changes = self.shared.store.changes();
-        corpus.delete_uploads(&mut changes)?;
-        changes.delete_owner(corpus.owner);
+        let uploads = corpus.delete_uploads(&mut changes)?;
+        changes.delete_owner(corpus.owner, uploads);
         changes.delete::<CorpusEntry>(Owner::SERVICE, corpus.name.as_bytes());
         let mut corpora = self.corpora.write();
         changes.commit()?;
@@ -128,6 +141,21 @@ impl Service {
     /// The bytes in each column family of the store.
     pub fn store_sizes(&self) -> Vec<(&'static str, u64)> {
         self.shared.store.sizes()
+    }
+
+    /// The state of the disk that holds the store.
+    pub fn disk(&self) -> Result<Disk> {
+        Ok(self.shared.store.disk()?)
+    }
+
+    /// Every corpus as it is now, with its counts and its model.
+    pub fn backup(&self) -> Result<Backup> {
+        Ok(self.shared.store.backup()?)
+    }
+
+    /// Unpacks a backup into a new or empty folder, and checks it.
+    pub fn restore(archive: impl std::io::Read, folder: &Path) -> std::io::Result<()> {
+        Store::restore(archive, folder)
     }
 
     /// Asks background work to stop. What it had not published is done again after the next start.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Compaction, Corpus, ModelInfo, Result, Settings};
+use super::{Compaction, Corpus, Failure, ModelInfo, Result, Settings};
 use crate::extract::Dropped;
 
 /// A corpus's totals and state.
@@ -52,7 +52,7 @@ impl Corpus {
     /// The totals and state.
     pub fn status(&self) -> Result<Status> {
         let manifest = self.counts()?.manifest;
-        let counting_error = self.counted.borrow().failure.clone();
+        let counting_error = self.counted.borrow().failure.as_ref().map(Failure::to_string);
         let state = self.state.lock();
         let model = state.published.as_ref().map(|published| published.info.clone());
         Ok(Status {

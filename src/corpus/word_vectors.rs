@@ -52,14 +52,14 @@ impl Sink for Sentences {
 impl Corpus {
     /// Stores a word2vec text file, to be used in place of vectors trained on the corpus.
     pub fn put_word_vectors(&self, body: impl Read) -> Result<WordVectorInfo> {
-        let words: Words = WordVectorReader::new(body).collect::<std::result::Result<_, _>>()?;
-        let info = WordVectorInfo {
-            words: words.len(),
-            dimensions: words.first().map_or(0, |(_, vector)| vector.len()),
-        };
-        self.replace_word_vectors(Some(Uploaded {
-            blob: self.shared.store.write_blob(self.owner, &words)?,
-        }))?;
+        let mut info = WordVectorInfo { words: 0, dimensions: 0 };
+        let words = WordVectorReader::new(body).map(|word| {
+            let (word, vector) = word?;
+            info = WordVectorInfo { words: info.words + 1, dimensions: vector.len() };
+            Result::Ok((word, vector))
+        });
+        let blob = self.shared.store.write_blob(self.owner, words)?;
+        self.replace_word_vectors(Some(Uploaded { blob }))?;
         Ok(info)
     }
 

@@ -3,28 +3,53 @@
 use std::io::{self, BufRead, Read};
 use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream, Bytes};
-use axum::extract::Request;
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
+use axum::extract::{FromRequest, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use futures_util::{Stream, StreamExt};
+use bytesize::ByteSize;
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio_util::io::{StreamReader, SyncIoBridge};
 
+use super::App;
 use super::problem::{Answer, Problem};
+use crate::corpus::Error;
 
-/// How long a body may send nothing.
-const IDLE: Duration = Duration::from_secs(60);
 /// How long the rest of a refused body is read.
 const LINGER: Duration = Duration::from_secs(30);
 
-#[derive(Clone, Copy)]
-pub(super) enum Encoding {
+/// A large body that has not been read yet.
+pub(super) struct Streamed {
+    body: Body,
+    encoding: Encoding,
+    most_bytes: u64,
+}
+
+enum Encoding {
     Plain,
     Gzip,
     Zstd,
 }
 
+impl FromRequest<App> for Streamed {
+    type Rejection = Box<Problem>;
+
+    async fn from_request(request: Request, app: &App) -> Answer<Self> {
+        let (headers, most_bytes) = (request.headers(), app.limits.upload_bytes);
+        let length =
+            headers.get(header::CONTENT_LENGTH).and_then(|n| n.to_str().ok()?.parse().ok());
+        if length > Some(most_bytes) {
+            return Err(Error::TooLarge(too_large(most_bytes)).into());
+        }
+        Ok(Self { encoding: Encoding::of(headers)?, body: request.into_body(), most_bytes })
+    }
+}
+
+fn too_large(most_bytes: u64) -> String {
+    format!("an upload takes up to {}, decompressed: split it into batches", ByteSize(most_bytes))
+}
+
 impl Encoding {
-    pub fn of(headers: &HeaderMap) -> Answer<Self> {
+    fn of(headers: &HeaderMap) -> Answer<Self> {
         let name =
             headers.get(header::CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase());
         match name.as_deref() {
@@ -38,44 +63,71 @@ impl Encoding {
             )),
         }
     }
+}
 
+impl Streamed {
     /// Both decoders read joined members or frames to the end. Call this on a blocking thread.
-    pub fn decode(self, body: Body) -> Box<dyn Read> {
-        let input: Box<dyn BufRead> =
-            Box::new(SyncIoBridge::new(StreamReader::new(Box::pin(with_idle_limit(body)))));
-        match self {
-            Self::Plain => input,
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Self::Zstd => Box::new(
+    pub fn decode(self) -> impl Read {
+        let chunks = self.body.into_data_stream().map_err(io_error);
+        let input: Box<dyn BufRead> = Box::new(SyncIoBridge::new(StreamReader::new(chunks)));
+        let decoded: Box<dyn Read> = match self.encoding {
+            Encoding::Plain => input,
+            Encoding::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Encoding::Zstd => Box::new(
                 zstd::Decoder::with_buffer(input).expect("a zstd context can be allocated"),
             ),
-        }
+        };
+        Bounded { input: decoded, bytes: 0, most_bytes: self.most_bytes }
     }
 }
 
-fn with_idle_limit(body: Body) -> impl Stream<Item = io::Result<Bytes>> {
-    futures_util::stream::try_unfold(body.into_data_stream(), |mut data| async {
-        let silent = |_| {
-            io::Error::new(
-                io::ErrorKind::TimedOut,
-                format!("nothing arrived for {} seconds", IDLE.as_secs()),
-            )
-        };
-        let chunk = tokio::time::timeout(IDLE, data.next()).await.map_err(silent)?;
-        Ok(chunk.transpose().map_err(io::Error::other)?.map(|chunk| (chunk, data)))
-    })
+struct Bounded<R> {
+    input: R,
+    bytes: u64,
+    most_bytes: u64,
 }
 
-/// Goes on reading a body that its handler has given up. Most clients read the answer only after
-/// sending everything, and would see a broken pipe in place of the reason for the refusal.
-pub(super) async fn linger(request: Request) -> Request {
-    if axum::body::HttpBody::is_end_stream(request.body()) {
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        self.bytes += count as u64;
+        if self.bytes > self.most_bytes {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_large(self.most_bytes)));
+        }
+        Ok(count)
+    }
+}
+
+/// The I/O error that a body failed with.
+pub(super) fn io_error(error: axum::Error) -> io::Error {
+    error.into_inner().downcast().map_or_else(io::Error::other, |error| *error)
+}
+
+/// Bounds a body's silences, and goes on reading it if its handler gives up. Most clients read the
+/// answer only after sending everything, and would see a broken pipe in place of the refusal.
+pub(super) async fn patient(State(app): State<App>, request: Request) -> Request {
+    if request.body().is_end_stream() {
         return request;
     }
     request.map(|body| {
         let mut rest = Lingering(Some(body.into_data_stream()), tokio::runtime::Handle::current());
-        Body::from_stream(futures_util::stream::poll_fn(move |context| rest.poll(context)))
+        let chunks = futures_util::stream::poll_fn(move |context| rest.poll(context));
+        Body::from_stream(with_idle_limit(chunks, app.limits.idle))
     })
+}
+
+fn with_idle_limit(
+    chunks: impl Stream<Item = Result<Bytes, axum::Error>> + Unpin + Send,
+    idle: Duration,
+) -> impl Stream<Item = io::Result<Bytes>> + Unpin + Send {
+    Box::pin(futures_util::stream::try_unfold(chunks, move |mut chunks| async move {
+        let silent = |_| {
+            let reason = format!("nothing arrived for {} seconds", idle.as_secs());
+            io::Error::new(io::ErrorKind::TimedOut, reason)
+        };
+        let chunk = tokio::time::timeout(idle, chunks.next()).await.map_err(silent)?;
+        Ok(chunk.transpose().map_err(io::Error::other)?.map(|chunk| (chunk, chunks)))
+    }))
 }
 
 struct Lingering(Option<BodyDataStream>, tokio::runtime::Handle);

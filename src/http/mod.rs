@@ -2,42 +2,52 @@
 
 mod access;
 mod body;
+mod connections;
 mod metrics;
 mod problem;
 mod request;
 mod routes;
+mod stamp;
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower::ServiceBuilder;
 use tower_http::catch_panic::CatchPanicLayer;
 
-pub use access::is_loopback;
+pub use access::{Keys, is_loopback};
 pub use problem::Problem;
 pub use routes::{AliasList, BatchList, CorpusList, openapi};
 
-use crate::corpus::Service;
+use crate::corpus::{Service, yield_to_queries};
 use problem::Answer;
 
-/// How many uploads and exports run at once. Each holds a thread and a few megabytes.
-const MAX_STREAMS: usize = 32;
-/// How long one waits for its turn before it is refused.
-const QUEUE_TIME: Duration = Duration::from_secs(10);
-/// How long open requests get to finish after a request to stop.
-const GRACE: Duration = Duration::from_secs(5);
+/// How long a request waits for its turn before it is refused.
+const QUEUE_TIME: Duration = Duration::from_secs(2);
+
+/// What the server takes from its clients.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// How long a client may be silent.
+    pub idle: Duration,
+    /// The most bytes in an upload, decompressed.
+    pub upload_bytes: u64,
+    /// How many uploads and exports run at once. Each holds a thread and a few megabytes.
+    pub streams: usize,
+    /// How many connections are open at once.
+    pub connections: usize,
+}
 
 #[derive(Clone)]
 struct App {
     service: Arc<Service>,
-    api_key: Option<Arc<str>>,
+    keys: Arc<Keys>,
+    limits: Limits,
     streams: Arc<Semaphore>,
     metrics: Arc<metrics::Metrics>,
 }
@@ -46,31 +56,35 @@ impl App {
     /// Waits until there is room for another long request.
     async fn stream_turn(&self) -> Answer<OwnedSemaphorePermit> {
         let turn = tokio::time::timeout(QUEUE_TIME, self.streams.clone().acquire_owned()).await;
-        let detail = "too many uploads and exports are running: try again shortly";
-        turn.ok()
-            .and_then(Result::ok)
-            .ok_or_else(|| Problem::new(StatusCode::TOO_MANY_REQUESTS, "busy", detail))
+        turn.ok().and_then(Result::ok).ok_or_else(|| Problem::busy("uploads and exports"))
     }
 
-    /// Runs long work on a thread of its own, once there is room.
+    /// Runs long work on a thread of its own that yields to queries, once there is room.
     async fn in_turn<T: Send + 'static>(
         self,
         work: impl FnOnce(&Service) -> crate::corpus::Result<T> + Send + 'static,
     ) -> Answer<T> {
         let turn = self.stream_turn().await?;
-        request::blocking(move || {
-            let _turn = turn;
-            work(&self.service)
-        })
-        .await
+        let (sender, outcome) = tokio::sync::oneshot::channel();
+        let (runtime, span) = (tokio::runtime::Handle::current(), tracing::Span::current());
+        let started = std::thread::Builder::new().spawn(move || {
+            let _context = (runtime.enter(), span.enter());
+            yield_to_queries();
+            let outcome = work(&self.service);
+            drop(turn);
+            sender.send(outcome).ok();
+        });
+        started.map_err(|_| Problem::busy("threads"))?;
+        Ok(outcome.await.map_err(|_| Problem::panic())??)
     }
 }
 
 fn router(app: App) -> Router {
     let layers = ServiceBuilder::new()
+        .layer(middleware::from_fn(stamp::stamp))
         .layer(middleware::from_fn_with_state(app.clone(), metrics::observe))
         .layer(CatchPanicLayer::custom(|_| Problem::panic().into_response()))
-        .layer(middleware::map_request(body::linger))
+        .layer(middleware::map_request_with_state(app.clone(), body::patient))
         .layer(middleware::from_fn_with_state(app.clone(), access::guard));
     let no_route = async || {
         Problem::new(
@@ -94,30 +108,17 @@ fn router(app: App) -> Router {
 pub async fn serve(
     listener: TcpListener,
     service: Arc<Service>,
-    api_key: Option<&str>,
+    keys: Keys,
+    limits: Limits,
     stop: impl Future<Output = ()>,
-) -> io::Result<()> {
-    let streams = Arc::new(Semaphore::new(MAX_STREAMS));
-    let app = App {
-        service: service.clone(),
-        api_key: api_key.map(Arc::from),
-        streams,
-        metrics: Arc::default(),
-    };
-    // Without this, an answer written in two parts waits for the client's delayed ACK.
-    let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
-    let stopping = tokio_util::sync::CancellationToken::new();
-    let server = axum::serve(listener, router(app))
-        .with_graceful_shutdown(stopping.clone().cancelled_owned());
-    let deadline = async {
+) {
+    let streams = Arc::new(Semaphore::new(limits.streams));
+    let (keys, metrics) = (Arc::new(keys), Arc::default());
+    let app = App { service: service.clone(), keys, limits, streams, metrics };
+    let stop = async {
         stop.await;
         tracing::info!("stopping");
         service.stop();
-        stopping.cancel();
-        tokio::time::sleep(GRACE).await;
     };
-    tokio::select! {
-        served = server.into_future() => served,
-        () = deadline => Ok(()),
-    }
+    connections::serve(listener, router(app), limits, stop).await;
 }

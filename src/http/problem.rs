@@ -7,8 +7,9 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::corpus::{Error, PatternRef};
+use crate::corpus::{Cause, Error, Failure, PatternRef};
 use crate::formats::ReadError;
+use crate::similarity::BuildError;
 
 /// Why a request failed (RFC 9457).
 #[derive(Debug, Serialize, Deserialize, ToSchema, thiserror::Error)]
@@ -53,8 +54,14 @@ impl Problem {
         Error::Invalid(detail.into()).into()
     }
 
+    pub(super) fn busy(what: &str) -> Box<Self> {
+        let detail = format!("too many {what} are running: try again shortly");
+        Self::new(StatusCode::TOO_MANY_REQUESTS, "busy", detail)
+    }
+
     pub(super) fn panic() -> Box<Self> {
-        Error::Background("a bug in kankei caused a panic; the server's log has more".into()).into()
+        let detail = "a bug in kankei caused a panic; the server's log has more";
+        Error::from(Failure::new(Cause::Fault, detail)).into()
     }
 }
 
@@ -77,13 +84,18 @@ impl From<Error> for Box<Problem> {
             }
             Error::Input(ReadError::Stream { source, .. }) => match source.kind() {
                 ErrorKind::TimedOut => (Status::REQUEST_TIMEOUT, "idle_timeout"),
+                ErrorKind::FileTooLarge => (Status::PAYLOAD_TOO_LARGE, "too_large"),
                 _ => (Status::BAD_REQUEST, "unreadable_body"),
             },
-            Error::Resources(_) => (Status::SERVICE_UNAVAILABLE, "out_of_resources"),
-            Error::Build(_) | Error::Background(_) => {
-                (Status::INTERNAL_SERVER_ERROR, "internal_error")
+            Error::Build(BuildError::Cancelled) => (Status::SERVICE_UNAVAILABLE, "stopping"),
+            Error::Build(_) | Error::Background(_) | Error::Store(_) => {
+                match Failure::from(&error).cause {
+                    Cause::DiskFull => (Status::INSUFFICIENT_STORAGE, "disk_full"),
+                    Cause::Memory => (Status::SERVICE_UNAVAILABLE, "out_of_resources"),
+                    Cause::Closing => (Status::SERVICE_UNAVAILABLE, "stopping"),
+                    Cause::Fault => (Status::INTERNAL_SERVER_ERROR, "internal_error"),
+                }
             }
-            Error::Store(_) => (Status::INTERNAL_SERVER_ERROR, "store_error"),
         };
         if status.is_server_error() {
             tracing::error!(%error, "a request failed");
@@ -107,10 +119,11 @@ impl From<Error> for Box<Problem> {
 impl IntoResponse for Box<Problem> {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let passes = matches!(&*self.code, "busy" | "stopping");
         let mut response =
             (status, [(header::CONTENT_TYPE, "application/problem+json")], axum::Json(self))
                 .into_response();
-        if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
+        if passes {
             response.headers_mut().insert(header::RETRY_AFTER, 2.into());
         }
         response

@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use futures_util::TryStreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Semaphore;
 use utoipa::IntoParams;
 
 use super::App;
 use super::problem::{Answer, Problem};
 use crate::corpus::{self, Corpus};
+use crate::formats::ReadError;
 
 const MAX_LIMIT: usize = 1000;
+const MAX_JSON_BYTES: usize = 2 << 20;
+
+/// The turns of the requests that are being worked on.
+static WORKING: Semaphore = Semaphore::const_new(128);
 
 /// The query string. Each type for it denies unknown fields.
 pub(super) struct Query<T>(pub T);
@@ -124,20 +129,23 @@ impl FromRequestParts<App> for Id {
     }
 }
 
-/// A JSON body of up to 2 MB, under any content type. An empty one reads as `{}`.
+/// A JSON body of up to 2 MiB, under any content type. An empty one reads as `{}`.
 pub(super) struct JsonBody<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
     type Rejection = Box<Problem>;
 
-    async fn from_request(request: Request, app: &App) -> Answer<Self> {
-        let bytes =
-            Bytes::from_request(request, app).await.map_err(|error| match error.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => {
-                    corpus::Error::TooLarge("a JSON body takes up to 2 MB".into()).into()
-                }
-                status => Problem::new(status, "unreadable_body", error.body_text()),
-            })?;
+    async fn from_request(request: Request, _: &App) -> Answer<Self> {
+        let (mut chunks, mut bytes) = (request.into_body().into_data_stream(), Vec::new());
+        let broken = |error| {
+            corpus::Error::from(ReadError::Stream { line: 0, source: super::body::io_error(error) })
+        };
+        while let Some(chunk) = chunks.try_next().await.map_err(broken)? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > MAX_JSON_BYTES {
+                return Err(corpus::Error::TooLarge("a JSON body takes up to 2 MiB".into()).into());
+            }
+        }
         let json = if bytes.trim_ascii().is_empty() { b"{}" } else { &bytes[..] };
         serde_json::from_slice(json)
             .map(Self)
@@ -149,5 +157,11 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
 pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> corpus::Result<T> + Send + 'static,
 ) -> Answer<T> {
+    let turn = tokio::time::timeout(super::QUEUE_TIME, WORKING.acquire()).await;
+    let turn = turn.map_err(|_| Problem::busy("requests"))?;
+    let work = move || {
+        let _turn = turn;
+        work()
+    };
     Ok(tokio::task::spawn_blocking(work).await.map_err(|_| Problem::panic())??)
 }

@@ -91,6 +91,11 @@ impl Index {
             + input.kept * (per_dimension * dimensions + 12 * PRECOMPUTED)) as u64
     }
 
+    /// About how much it takes to store.
+    pub fn disk_needed(input: &Input, settings: &VectorSettings) -> u64 {
+        Self::memory_needed(input, settings) / 3
+    }
+
     /// The nearest patterns, best first, or nothing if the pattern has no vector.
     pub fn neighbours(&self, row: usize, limit: usize) -> Option<Cow<'_, [Neighbour]>> {
         self.has_vector[row].then(|| {

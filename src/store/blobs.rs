@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::files::FileWriter;
 use super::{Changes, Family, Owner, Result, Store, StoreError, View, corrupt};
 
 const PART_BYTES: usize = 1 << 20;
@@ -14,20 +15,34 @@ const PART_BYTES: usize = 1 << 20;
 pub struct BlobId(u64);
 
 impl Store {
-    /// Writes a value as a new blob.
-    pub fn write_blob(&self, owner: Owner, value: &impl Serialize) -> Result<BlobId> {
-        let number = self.new_number();
-        let mut parts = PartWriter { store: self, owner, number, parts: 0, failure: None };
-        let written =
-            postcard::to_io(value, BufWriter::with_capacity(PART_BYTES, &mut parts)).map(drop);
-        parts.failure.map_or(written.map_err(corrupt), Err)?;
-        Ok(BlobId(number))
+    /// Writes values, one after another, as a new blob.
+    pub fn write_blob<T: Serialize, E: From<StoreError>>(
+        &self,
+        owner: Owner,
+        mut values: impl Iterator<Item = std::result::Result<T, E>>,
+    ) -> std::result::Result<BlobId, E> {
+        let (id, options) = (BlobId(self.new_number()), Family::Blobs.options());
+        let file = FileWriter::new(self, Family::Blobs, &options);
+        let mut parts = PartWriter { file, owner, id, parts: 0, failure: None };
+        let mut buffer = BufWriter::with_capacity(PART_BYTES, &mut parts);
+        let written = values.try_for_each(|value| {
+            let encoded = postcard::to_io(&value?, Unflushed(&mut buffer));
+            Ok(encoded.map(drop).map_err(corrupt)?)
+        });
+        drop(buffer);
+        let written = parts.failure.map_or(written, |failure| Err(failure.into()));
+        let written = written.and_then(|()| Ok(parts.file.finish()?));
+        if written.is_err() {
+            let mut changes = self.changes();
+            changes.delete_blob(owner, id).and_then(|()| changes.commit()).ok();
+        }
+        written.map(|()| id)
     }
 }
 
 impl View<'_> {
-    /// Reads a blob back.
-    pub fn blob<T: DeserializeOwned>(&self, owner: Owner, id: BlobId) -> Result<T> {
+    /// Reads a blob's values back.
+    pub fn blob<T: DeserializeOwned>(&self, owner: Owner, id: BlobId) -> Result<Vec<T>> {
         let mut cursor = self.cursor(Family::Blobs, &owner.key(id.0), &[]);
         let mut encoded = Vec::new();
         while let Some(part) = cursor.value() {
@@ -35,7 +50,13 @@ impl View<'_> {
             cursor.next();
         }
         cursor.status()?;
-        postcard::from_bytes(&encoded).map_err(corrupt)
+        let (mut values, mut rest) = (Vec::new(), &encoded[..]);
+        while !rest.is_empty() || values.is_empty() {
+            let (value, after) = postcard::take_from_bytes(rest).map_err(corrupt)?;
+            values.push(value);
+            rest = after;
+        }
+        Ok(values)
     }
 }
 
@@ -52,9 +73,9 @@ impl Changes<'_> {
 }
 
 struct PartWriter<'a> {
-    store: &'a Store,
+    file: FileWriter<'a>,
     owner: Owner,
-    number: u64,
+    id: BlobId,
     parts: u32,
     /// The serialiser forgets why a write failed.
     failure: Option<StoreError>,
@@ -63,15 +84,29 @@ struct PartWriter<'a> {
 impl Write for PartWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let part = &bytes[..bytes.len().min(PART_BYTES)];
-        let key = self.owner.key((self.number, self.parts));
+        let key = self.owner.key((self.id.0, self.parts));
         self.parts += 1;
-        match self.store.db.put_cf(self.store.family(Family::Blobs), key, part) {
-            Ok(()) => Ok(part.len()),
-            Err(error) => {
-                self.failure = Some(error.into());
-                Err(io::ErrorKind::Other.into())
-            }
-        }
+        self.file.put(&key, part).map(|()| part.len()).map_err(|failure| {
+            self.failure.get_or_insert(failure);
+            io::ErrorKind::Other.into()
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The serialiser flushes after each value, which would give every small one a part of its own.
+struct Unflushed<W>(W);
+
+impl<W: Write> Write for Unflushed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

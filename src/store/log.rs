@@ -61,6 +61,7 @@ impl Upload<'_> {
     pub fn push(&mut self, block: &Block) -> Result<()> {
         let encoded = postcard::to_stdvec(block).map_err(corrupt)?;
         let compressed = zstd::bulk::compress(&encoded, ZSTD_LEVEL).map_err(corrupt)?;
+        self.store.check_room(compressed.len() as u64)?;
         let mut changes = self.store.changes();
         if self.blocks == 0 {
             changes.put(Owner::SERVICE, &self.number.to_be_bytes(), &Staging(self.number));

@@ -4,54 +4,44 @@
 //! and blobs. Reads go through a [`View`], which is a snapshot, and writes through [`Changes`],
 //! which are atomic.
 
+mod backup;
 mod blobs;
+mod error;
+mod families;
+mod files;
 mod log;
 #[path = "../../migrations/mod.rs"]
 mod migrations;
 mod pages;
 mod records;
 mod runs;
+mod space;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::{Mutex, RwLock};
 use rocksdb::{
-    BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompressionType,
-    DBRawIteratorWithThreadMode, Options, ReadOptions, SnapshotWithThreadMode, WriteBatch,
-    WriteBufferManager,
+    ColumnFamily, DB, DBRawIteratorWithThreadMode, ReadOptions, SnapshotWithThreadMode, WriteBatch,
 };
 
+pub use backup::Backup;
 pub use blobs::BlobId;
+pub use error::StoreError;
 pub use log::Upload;
 pub use records::Record;
 pub use runs::{Rows, Run, Runs};
+pub use space::Disk;
 
-use crate::count::{Key, TableKind};
+use crate::count::Key;
+use error::{Result, corrupt};
+use families::Family;
+use space::Retired;
 
-/// Why the store could not do something.
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    /// RocksDB failed.
-    #[error("the store failed: {0}")]
-    Database(#[from] rocksdb::Error),
-    /// Something stored cannot be decoded.
-    #[error("the store is corrupt ({0}): restore it from a backup")]
-    Corrupt(String),
-    /// The folder cannot be used as a store.
-    #[error("cannot open {}: {reason}", path.display())]
-    CannotOpen {
-        /// The data folder.
-        path: PathBuf,
-        /// The cause, with its remedy.
-        reason: String,
-    },
-}
-
-type Result<T> = std::result::Result<T, StoreError>;
-
-fn corrupt(cause: impl std::fmt::Display) -> StoreError {
-    StoreError::Corrupt(cause.to_string())
-}
+/// The most files that the store keeps open.
+pub const OPEN_FILES: u64 = 512;
+/// The folder of files that are being written, and of backups that are being sent.
+const SCRATCH: &str = "scratch";
 
 /// The number that prefixes a corpus's keys. It is never used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -72,49 +62,21 @@ fn bytes(key: impl Key) -> Vec<u8> {
     bytes
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Family {
-    Records,
-    Log,
-    Blobs,
-    Table(TableKind),
-}
-
-impl Family {
-    fn all() -> impl Iterator<Item = Self> {
-        [Self::Records, Self::Log, Self::Blobs].into_iter().chain(TableKind::ALL.map(Self::Table))
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Records => "records",
-            Self::Log => "log",
-            Self::Blobs => "blobs",
-            Self::Table(TableKind::Patterns) => "patterns",
-            Self::Table(TableKind::Wordings) => "wordings",
-            Self::Table(TableKind::Entities) => "entities",
-            Self::Table(TableKind::Pairs) => "pairs",
-            Self::Table(TableKind::Slots) => "slots",
-            Self::Table(TableKind::Timelines) => "timelines",
-            Self::Table(TableKind::Sketches) => "sketches",
-            Self::Table(TableKind::NounRuns) => "noun_runs",
-        }
-    }
-
-    /// Blocks are compressed already, and vectors and hashes do not compress.
-    fn compression(self) -> DBCompressionType {
-        match self {
-            Self::Records | Self::Table(TableKind::Patterns) => DBCompressionType::Lz4,
-            _ => DBCompressionType::None,
-        }
-    }
-}
-
 /// An open data folder.
 pub struct Store {
     db: DB,
-    /// The next number for an upload or a run.
+    folder: PathBuf,
+    /// The free space below which nothing is added, unless it is the default.
+    reserve: Option<u64>,
+    /// The next number for an upload, a run or a blob.
     next_number: AtomicU64,
+    /// Shared by those who add or delete whole files, and held alone by a backup.
+    file_set: RwLock<()>,
+    /// Each with the write that retired it.
+    retired: Mutex<Vec<(u64, Retired)>>,
+    /// The write that last asked for a purge.
+    last_purge_note: Mutex<u64>,
+    purging: Mutex<()>,
     /// Keeps other processes out of the folder.
     _lock: std::fs::File,
 }
@@ -129,41 +91,43 @@ pub struct View<'a> {
 pub struct Changes<'a> {
     store: &'a Store,
     batch: WriteBatch,
+    retired: Vec<Retired>,
+    purges: bool,
 }
 
 type Cursor<'a> = DBRawIteratorWithThreadMode<'a, DB>;
 
 impl Store {
     /// Opens or creates a store, whose caches and write buffers take about `memory` bytes.
-    pub fn open(path: &Path, memory: usize) -> Result<Self> {
-        let _lock = migrations::prepare(path)?;
-        let cache = Cache::new_lru_cache(memory / 2);
-        let mut tables = BlockBasedOptions::default();
-        tables.set_block_cache(&cache);
-        tables.set_cache_index_and_filter_blocks(true);
-        let families = Family::all().map(|family| {
-            let mut options = Options::default();
-            options.set_block_based_table_factory(&tables);
-            options.set_compression_type(family.compression());
-            options.set_write_buffer_size((memory / 8).clamp(1 << 20, 64 << 20));
-            ColumnFamilyDescriptor::new(family.name(), options)
-        });
-        let mut options = Options::default();
-        options.create_if_missing(true);
-        options.create_missing_column_families(true);
-        options.set_write_buffer_manager(&WriteBufferManager::new_write_buffer_manager(
-            memory / 2,
-            false,
-        ));
-        options.set_max_total_wal_size(256 << 20);
-        options.set_max_open_files(512);
-        options.set_keep_log_file_num(3);
-        options.set_log_level(rocksdb::LogLevel::Warn);
-        let db =
-            DB::open_cf_descriptors(&options, path.join(migrations::DATABASE), families).map_err(
-                |error| StoreError::CannotOpen { path: path.into(), reason: error.to_string() },
-            )?;
-        let store = Self { db, next_number: AtomicU64::new(0), _lock };
+    pub fn open(folder: &Path, memory: usize, reserve: Option<u64>) -> Result<Self> {
+        let cannot_open = |reason: String| StoreError::CannotOpen { path: folder.into(), reason };
+        let _lock = migrations::prepare(folder).map_err(|error| cannot_open(error.to_string()))?;
+        let db = families::open(&folder.join(migrations::DATABASE), memory).map_err(|error| {
+            cannot_open(
+                match error {
+                    StoreError::Failed(cause) if cause.contains("No such file") => corrupt(cause),
+                    other => other,
+                }
+                .to_string(),
+            )
+        })?;
+        let (next_number, file_set, retired, last_purge_note, purging) = Default::default();
+        let folder = folder.into();
+        let store = Self {
+            db,
+            folder,
+            reserve,
+            next_number,
+            file_set,
+            retired,
+            last_purge_note,
+            purging,
+            _lock,
+        };
+        if store.scratch().exists() {
+            std::fs::remove_dir_all(store.scratch())?;
+        }
+        std::fs::create_dir(store.scratch())?;
         store.next_number.store(store.highest_number()? + 1, Ordering::Relaxed);
         store.sweep_uploads()?;
         Ok(store)
@@ -176,7 +140,7 @@ impl Store {
 
     /// An empty set of writes.
     pub fn changes(&self) -> Changes<'_> {
-        Changes { store: self, batch: WriteBatch::default() }
+        Changes { store: self, batch: WriteBatch::default(), retired: Vec::new(), purges: false }
     }
 
     /// Makes all that was committed so far survive a power cut. Callers that wait together share
@@ -194,6 +158,16 @@ impl Store {
             names.iter().filter_map(|name| size(family, name)).sum()
         };
         Family::all().map(|family| (family.name(), total(family))).collect()
+    }
+
+    fn scratch(&self) -> PathBuf {
+        self.folder.join(SCRATCH)
+    }
+
+    fn flush(&self) -> Result<()> {
+        Family::JOURNALED
+            .iter()
+            .try_for_each(|&family| Ok(self.db.flush_cf(self.family(family))?))
     }
 
     fn family(&self, family: Family) -> &ColumnFamily {
@@ -246,22 +220,23 @@ impl View<'_> {
 impl Changes<'_> {
     /// Applies the writes. They survive a crash of the process; see [`Store::sync`] for more.
     pub fn commit(self) -> Result<()> {
-        Ok(self.store.db.write(self.batch)?)
-    }
-
-    /// Deletes all that a corpus owns but its uploads, which belong to the service.
-    pub fn delete_owner(&mut self, owner: Owner) {
-        for family in Family::all().filter(|&family| family != Family::Log) {
-            self.batch.delete_range_cf(
-                self.store.family(family),
-                bytes(owner.0),
-                bytes(owner.0 + 1),
-            );
+        let Self { store, batch, retired, purges } = self;
+        let note = purges.then(|| store.last_purge_note.lock());
+        store.db.write(batch)?;
+        let written = store.db.latest_sequence_number();
+        note.into_iter().for_each(|mut note| *note = written);
+        if !retired.is_empty() {
+            store.retired.lock().extend(retired.into_iter().map(|files| (written, files)));
         }
+        Ok(())
     }
 
-    /// Deletes key by key: pages and blocks are few, and range deletions slow every later read.
+    /// Retires whole files, and otherwise deletes key by key: range deletions slow every later read.
     fn delete_prefix(&mut self, family: Family, prefix: &[u8]) -> Result<()> {
+        if family.is_filed() {
+            self.retired.push(Retired { family, prefix: prefix.into() });
+            return Ok(());
+        }
         let view = self.store.view();
         let mut cursor = view.cursor(family, prefix, &[]);
         while let Some(key) = cursor.key() {

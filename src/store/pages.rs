@@ -4,15 +4,19 @@
 //! the value's length, and the value. A page is stored under its last key, so that one seek finds
 //! the page of any row.
 
-use super::{Changes, Cursor, Family, Result, Store, corrupt};
+use super::files::FileWriter;
+use super::{Cursor, Family, Result, Store, corrupt};
 
-const PAGE_BYTES: usize = 8 << 10;
-const WRITE_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 4 << 10;
+/// A run up to this size is not worth the syncs that a file of its own takes.
+pub(super) const SMALL_RUN_BYTES: u64 = 512 << 10;
 
-/// Writes the pages of one run.
+/// Writes the pages of one run, which is no part of any table until a manifest lists it.
 pub(super) struct PageWriter<'a> {
-    changes: Changes<'a>,
-    family: Family,
+    store: &'a Store,
+    file: FileWriter<'a>,
+    /// The keys and pages so far, while the run is small.
+    held: Vec<(Vec<u8>, Vec<u8>)>,
     run_prefix: Vec<u8>,
     page: Vec<u8>,
     last_key: Vec<u8>,
@@ -21,9 +25,9 @@ pub(super) struct PageWriter<'a> {
 }
 
 impl<'a> PageWriter<'a> {
-    pub fn new(store: &'a Store, family: Family, run_prefix: Vec<u8>) -> Self {
-        let (page, last_key) = (Vec::new(), Vec::new());
-        Self { changes: store.changes(), family, run_prefix, page, last_key, rows: 0, bytes: 0 }
+    pub fn new(store: &'a Store, file: FileWriter<'a>, run_prefix: Vec<u8>) -> Self {
+        let (held, page, last_key) = Default::default();
+        Self { store, file, held, run_prefix, page, last_key, rows: 0, bytes: 0 }
     }
 
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
@@ -33,30 +37,37 @@ impl<'a> PageWriter<'a> {
         postcard::to_io(value, &mut self.page).map_err(corrupt)?;
         key.clone_into(&mut self.last_key);
         self.rows += 1;
-        if self.page.len() >= PAGE_BYTES {
-            self.close_page();
+        if self.page.len() >= PAGE_BYTES { self.close_page() } else { Ok(()) }
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.close_page()?;
+        if self.held.is_empty() {
+            return self.file.finish();
         }
-        if self.changes.batch.size_in_bytes() >= WRITE_BYTES {
-            self.flush()?;
+        self.store.check_room(self.bytes)?;
+        let mut changes = self.store.changes();
+        for (key, page) in self.held.drain(..) {
+            changes.batch.put_cf(self.store.family(Family::SmallRuns), key, page);
         }
+        changes.commit()
+    }
+
+    fn close_page(&mut self) -> Result<()> {
+        if self.page.is_empty() {
+            return Ok(());
+        }
+        let key = [&self.run_prefix[..], &self.last_key].concat();
+        self.bytes += self.page.len() as u64;
+        if self.bytes <= SMALL_RUN_BYTES {
+            self.held.push((key, self.page.clone()));
+        } else {
+            self.held.drain(..).try_for_each(|(key, page)| self.file.put(&key, &page))?;
+            self.file.put(&key, &self.page)?;
+        }
+        self.page.clear();
+        self.last_key.clear();
         Ok(())
-    }
-
-    /// Writes what is pending. The run is no part of any table until a manifest lists it.
-    pub fn flush(&mut self) -> Result<()> {
-        self.close_page();
-        let next = self.changes.store.changes();
-        std::mem::replace(&mut self.changes, next).commit()
-    }
-
-    fn close_page(&mut self) {
-        if !self.page.is_empty() {
-            let key = [&self.run_prefix[..], &self.last_key].concat();
-            self.changes.batch.put_cf(self.changes.store.family(self.family), key, &self.page);
-            self.bytes += self.page.len() as u64;
-            self.page.clear();
-            self.last_key.clear();
-        }
     }
 }
 

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
-use super::pages::{PageReader, PageWriter};
+use super::files::FileWriter;
+use super::pages::{PageReader, PageWriter, SMALL_RUN_BYTES};
 use super::{Changes, Family, Owner, Result, Store, View, bytes, corrupt};
 use crate::count::{self, Additive, Key, Row, Table, TableKind};
 
@@ -21,6 +22,12 @@ pub struct Run {
     bytes: u64,
 }
 
+impl Run {
+    fn family(self, table: TableKind) -> Family {
+        if self.bytes <= SMALL_RUN_BYTES { Family::SmallRuns } else { Family::Table(table) }
+    }
+}
+
 /// The runs of every table, oldest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Runs(BTreeMap<TableKind, Vec<Run>>);
@@ -29,6 +36,11 @@ impl Runs {
     /// A table's runs.
     pub fn of(&self, table: TableKind) -> &[Run] {
         self.0.get(&table).map_or(&[], Vec::as_slice)
+    }
+
+    /// The size of all runs together.
+    pub fn bytes(&self) -> u64 {
+        self.0.values().flatten().map(|run| run.bytes).sum()
     }
 
     /// Adds the newest run of a table.
@@ -70,7 +82,9 @@ impl Store {
         rows: impl Iterator<Item = Result<Row<T>>>,
     ) -> Result<Run> {
         let number = self.new_number();
-        let mut pages = PageWriter::new(self, Family::Table(T::KIND), owner.key(number));
+        let options = Family::Table(T::KIND).options();
+        let file = FileWriter::new(self, Family::Table(T::KIND), &options);
+        let mut pages = PageWriter::new(self, file, owner.key(number));
         let (mut key_bytes, mut value_bytes) = (Vec::new(), Vec::new());
         for row in rows {
             let (key, value) = row?;
@@ -80,7 +94,7 @@ impl Store {
             postcard::to_io(&value, &mut value_bytes).map_err(corrupt)?;
             pages.push(&key_bytes, &value_bytes)?;
         }
-        pages.flush()?;
+        pages.finish()?;
         Ok(Run { number, rows: pages.rows, bytes: pages.bytes })
     }
 
@@ -106,7 +120,7 @@ impl Store {
             let old = runs.0.entry(table).or_default().split_off(start);
             runs.push(table, merge(self, owner, &old)?);
             for run in old {
-                changes.delete_prefix(Family::Table(table), &owner.key(run.number))?;
+                changes.delete_prefix(run.family(table), &owner.key(run.number))?;
             }
         }
         Ok(())
@@ -121,11 +135,9 @@ impl Store {
 impl Changes<'_> {
     /// Deletes every run of an owner that is not among `kept`.
     pub fn keep_only_runs(&mut self, owner: Owner, kept: &Runs) -> Result<()> {
-        TableKind::ALL.into_iter().try_for_each(|table| {
-            self.sweep(Family::Table(table), owner, |number| {
-                kept.of(table).iter().any(|run| run.number == number)
-            })
-        })
+        let is_kept = |number| kept.0.values().flatten().any(|run| run.number == number);
+        let mut families = TableKind::ALL.into_iter().map(Family::Table).chain([Family::SmallRuns]);
+        families.try_for_each(|family| self.sweep(family, owner, is_kept))
     }
 }
 
@@ -140,7 +152,7 @@ impl View<'_> {
         let prefix = bytes(prefix);
         let open = |run: &Run| {
             let run_prefix = owner.key(run.number);
-            let cursor = self.cursor(Family::Table(T::KIND), &run_prefix, &prefix);
+            let cursor = self.cursor(run.family(T::KIND), &run_prefix, &prefix);
             PageReader::new(cursor, run_prefix.len(), &prefix)
         };
         let readers = runs.iter().map(open).collect::<Result<_>>()?;

@@ -432,39 +432,3 @@ fn the_served_specification_is_the_committed_one() {
     let served = Server::start().get("/openapi.json").ok();
     assert!(served == committed, "run `kankei openapi > api/openapi.json`");
 }
-
-#[test]
-fn an_api_key_guards_all_but_the_probes() {
-    let server = Server::start_with(&["--api-key", "sesame"]);
-    let with = |value, path| server.send("GET", path, &[("authorization", value)], b"");
-    for path in ["/", "/metrics", "/v1/corpora"] {
-        server.get(path).problem(401, "unauthorized");
-        for wrong in ["Bearer sesam", "Bearer sesame2", "Bearer", "sesame"] {
-            with(wrong, path).problem(401, "unauthorized");
-        }
-        with("Bearer sesame", path).expect(200);
-        // A browser sends it as a password: this is `any:sesame`.
-        with("Basic YW55OnNlc2FtZQ==", path).expect(200);
-    }
-    server.post("c/batches", UD.text).problem(401, "unauthorized");
-    with("Bearer sesame", "c").problem(404, "unknown_corpus");
-    server.get("/healthz").expect(200);
-    server.get("/readyz").expect(200);
-    assert_says(&server.cli(&["status"]).failure(), &["KANKEI_API_KEY"]);
-    server.cli(&["--api-key", "sesame", "status"]).ok();
-}
-
-#[test]
-fn pages_of_other_sites_are_refused() {
-    let server = Server::start();
-    let post = |header| server.send("POST", "c/batches", &[header], UD.text.as_bytes());
-    for origin in ["https://other.example", "http://127.0.0.1:1", "null"] {
-        post(("origin", origin)).problem(403, "foreign_origin");
-    }
-    for host in ["other.example", "localhost.other.example", "127.0.0.1.other.example:80"] {
-        post(("host", host)).problem(403, "foreign_host");
-    }
-    server.get("c").problem(404, "unknown_corpus");
-    post(("origin", &server.url)).expect(201);
-    post(("host", "localhost")).expect(201);
-}

@@ -2,27 +2,26 @@
 //!
 //! A path without a leading `/` is under `/v1/corpora/`. Spaces and non-ASCII text are escaped.
 
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{Read, Seek, Write};
+use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
+use crate::process::{Launch, PATIENCE, Process, kankei};
+
 pub const SAMPLE_EN: &[u8] = include_bytes!("../../sample/en.conllu.zst");
 pub const SAMPLE_JA: &[u8] = include_bytes!("../../sample/ja.conllu.zst");
-/// Only a hang should reach this, however busy the machine is.
-const PATIENCE: Duration = Duration::from_secs(180);
 
 /// `kankei serve` on a free port. It is killed, and its folder removed, on drop.
 pub struct Server {
     pub url: String,
-    process: Process,
-    arguments: Vec<String>,
+    pub process: Process,
+    pub launch: Launch,
     data: TempDir,
     agent: ureq::Agent,
 }
@@ -34,12 +33,14 @@ impl Server {
 
     /// Starts with more arguments to `kankei serve`.
     pub fn start_with(arguments: &[&str]) -> Self {
-        let data = TempDir::new().unwrap();
-        let arguments = arguments.iter().map(|&argument| argument.to_owned()).collect_vec();
-        let (process, url) = serve(data.path(), &arguments).unwrap();
+        Self::launch(Launch::default().arguments(arguments), TempDir::new().unwrap())
+    }
+
+    pub fn launch(launch: Launch, data: TempDir) -> Self {
+        let (process, url) = launch.serve(data.path()).unwrap();
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let config = config.max_idle_connections(0).timeout_global(Some(PATIENCE));
-        Self { url, process, arguments, data, agent: config.build().into() }
+        Self { url, process, launch, data, agent: config.build().into() }
     }
 
     /// Starts with a corpus `c` that holds one batch, and has a model of it.
@@ -64,10 +65,21 @@ impl Server {
     /// Starts again on the same folder, and on another port.
     pub fn kill_and_restart(&mut self) {
         self.kill();
-        (self.process, self.url) = serve(self.data(), &self.arguments).unwrap();
+        (self.process, self.url) = self.launch.serve(self.data()).unwrap();
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+        self.try_send(method, path, headers, body).unwrap()
+    }
+
+    /// Fails if no whole answer comes.
+    pub fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Result<Reply, ureq::Error> {
         let root = if path.starts_with('/') { "" } else { "/v1/corpora/" };
         let escape = |byte: u8| match byte.is_ascii_graphic() && !b"\"<>".contains(&byte) {
             true => char::from(byte).to_string(),
@@ -80,12 +92,28 @@ impl Server {
             "GET" | "DELETE" => self.agent.run(request.body(()).unwrap()),
             _ => self.agent.run(request.body(body).unwrap()),
         };
-        let (parts, body) = response.unwrap().into_parts();
-        let mut text = String::new();
-        body.into_reader().read_to_string(&mut text).unwrap();
+        let (parts, body) = response?.into_parts();
+        let mut bytes = Vec::new();
+        body.into_reader().read_to_end(&mut bytes)?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
         let json = serde_json::from_str(&text).unwrap_or_default();
         let request = format!("{method} {path}");
-        Reply { status: parts.status.as_u16(), headers: parts.headers, json, text, request }
+        Ok(Reply {
+            status: parts.status.as_u16(),
+            headers: parts.headers,
+            json,
+            text,
+            bytes,
+            request,
+        })
+    }
+
+    /// A connection on which the start of a request has been sent.
+    pub fn connect(&self, start: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://")).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.write_all(start.as_bytes()).unwrap();
+        stream
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -164,7 +192,7 @@ impl Server {
                 return answer;
             }
             assert!(Instant::now() < deadline, "{path} still answers {answer}");
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(std::time::Duration::from_millis(20));
         }
     }
 
@@ -177,7 +205,7 @@ impl Server {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
         let output =
-            kankei().env("KANKEI_URL", &self.url).args(arguments).stdin(stdin).output().unwrap();
+            kankei(&[]).env("KANKEI_URL", &self.url).args(arguments).stdin(stdin).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { code: output.status.code(), stdout, stderr }
@@ -189,6 +217,7 @@ pub struct Reply {
     pub status: u16,
     pub json: Value,
     pub text: String,
+    pub bytes: Vec<u8>,
     headers: HeaderMap,
     request: String,
 }
@@ -254,60 +283,10 @@ impl Run {
     }
 }
 
-struct Process(Child);
-
-impl Process {
-    fn kill(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.kill();
-    }
-}
-
-/// The binary, without any settings from the developer's environment.
-fn kankei() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kankei"));
-    for (name, _) in std::env::vars_os() {
-        if name.to_string_lossy().starts_with("KANKEI_") {
-            command.env_remove(name);
-        }
-    }
-    command
-}
-
-/// A server and its address, or all that it said before it gave up.
-fn serve(data: &Path, arguments: &[String]) -> Result<(Process, String), String> {
-    let mut command = kankei();
-    command.args(["serve", "--listen", "127.0.0.1:0", "--data"]).arg(data).args(arguments);
-    let mut process = Process(command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-    let (stderr, (sender, lines)) = (process.0.stderr.take().unwrap(), mpsc::channel());
-    // The log is drained to its end, and the test runner shows it if the test fails.
-    std::thread::spawn(move || {
-        for line in BufReader::new(stderr).lines().map_while(Result::ok) {
-            eprintln!("{line}");
-            sender.send(line).ok();
-        }
-    });
-    let mut said = String::new();
-    while let Ok(line) = lines.recv_timeout(PATIENCE) {
-        if let Some((_, rest)) = line.split_once("listening on ") {
-            return Ok((process, rest.split(' ').next().unwrap().to_owned()));
-        }
-        said.extend([&line, "\n"]);
-    }
-    assert!(process.0.wait().is_ok_and(|status| status.code() == Some(1)), "{said}");
-    Err(said)
-}
-
 /// The message of a server that must refuse to start on this folder.
 #[track_caller]
 pub fn refusal_to_serve(data: &Path) -> String {
-    serve(data, &[]).err().expect("the server started")
+    Launch::default().serve(data).err().expect("the server started")
 }
 
 pub fn unzstd(bytes: &[u8]) -> String {

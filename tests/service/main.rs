@@ -2,14 +2,20 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod api;
 mod batches;
 mod classification;
 mod cli;
+mod crashes;
 mod extraction;
 mod facts;
 mod formats;
 mod harness;
+mod limits;
+mod model;
 mod parses;
+mod process;
 mod restart;
 mod similarity;
+mod store;

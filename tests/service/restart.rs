@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::formats::UD;
 use crate::harness::{
-    SAMPLE_EN, SAMPLE_JA, Server, assert_has, assert_says, items, library, refusal_to_serve, rows,
-    text, unzstd,
+    SAMPLE_EN, SAMPLE_JA, Server, assert_has, items, library, rows, text, unzstd,
 };
+use crate::process::Launch;
 
 /// What a corpus says of its most frequent patterns, by route, without the place in the log.
-fn answers(server: &Server, corpus: &str) -> BTreeMap<String, Value> {
+pub fn answers(server: &Server, corpus: &str) -> BTreeMap<String, Value> {
     let get = |route: &str| {
         let mut answer = server.get(&format!("{corpus}/{route}")).json;
-        answer.as_object_mut().unwrap().remove("as_of");
+        answer.as_object_mut().unwrap().retain(|key, _| key != "as_of" && key != "generation");
         (route.to_owned(), answer)
     };
     let list = get("patterns?limit=1000");
@@ -26,7 +27,10 @@ fn answers(server: &Server, corpus: &str) -> BTreeMap<String, Value> {
         asked.map(|(id, route)| get(&format!("{route}{id}"))).collect();
     let pair = answers[&format!("patterns/{}", ids[0])]["pairs"][0].clone();
     assert!(!items(&answers[&format!("similar?pattern={}", ids[0])]["similar"]).is_empty());
-    answers.extend(["x", "y"].map(|slot| get(&format!("entities/{}", text(&pair[slot])))));
+    for slot in ["x", "y"] {
+        let name = text(&pair[slot]);
+        answers.extend([get(&format!("entities/{name}")), get(&format!("facts?{slot}={name}"))]);
+    }
     let totals =
         rows(&[server.get(corpus).ok()], &["sentences", "mentions", "patterns", "compounds"]);
     answers.extend([list, ("totals".into(), totals.into())]);
@@ -34,7 +38,7 @@ fn answers(server: &Server, corpus: &str) -> BTreeMap<String, Value> {
 }
 
 #[track_caller]
-fn assert_same(first: &BTreeMap<String, Value>, second: &BTreeMap<String, Value>) {
+pub fn assert_same(first: &BTreeMap<String, Value>, second: &BTreeMap<String, Value>) {
     for (route, answer) in first {
         let other = second.get(route).unwrap_or(&Value::Null);
         assert!(answer == other, "{route} differs:\n{answer}\n{other}");
@@ -91,14 +95,16 @@ fn an_acknowledged_batch_is_counted_once_whenever_the_kill_comes() {
     }
 }
 
-/// Loads the documents as one batch, and again out of order in small batches with a kill midway.
+/// Loads the documents as one batch; and again out of order in small batches, with other threads,
+/// less memory and a kill midway.
 fn assert_batching_is_invisible(
     documents: &[String],
     head: &str,
     query: &str,
     settings: Value,
 ) -> Server {
-    let (whole, mut split) = (Server::start(), Server::start_with(&["--memory", "32MiB"]));
+    let small = Launch::under(&["env", "RAYON_NUM_THREADS=5"]).arguments(&["--memory", "32MiB"]);
+    let (whole, mut split) = (Server::start(), Server::launch(small, TempDir::new().unwrap()));
     whole.create("c", settings.clone());
     whole.ingest("c", query, head.to_owned() + &documents.concat());
     whole.compact("c");
@@ -115,7 +121,7 @@ fn assert_batching_is_invisible(
     split
 }
 
-fn sample_documents() -> Vec<String> {
+pub fn sample_documents() -> Vec<String> {
     sample().split("# newdoc").skip(1).map(|document| format!("# newdoc{document}")).collect()
 }
 
@@ -156,27 +162,4 @@ fn counts_that_outgrow_the_memory_are_exact_and_sketches_keep_their_bounds() {
     let bound = detail["unlisted_pair_bound"].as_u64().unwrap() as usize;
     assert!(bound <= 50_000 / 64);
     assert!(truth.iter().all(|(x, &count)| count <= bound || listed.contains(x)));
-}
-
-#[test]
-fn a_second_server_on_one_folder_is_told_so() {
-    let server = Server::start();
-    let folder = server.data().to_str().unwrap();
-    assert_says(&refusal_to_serve(server.data()), &[folder, "another kankei", "--data"]);
-    assert_has(&server.ingest("c", UD.query, UD.text), json!({"accepted": 3}));
-}
-
-#[test]
-fn a_folder_from_a_newer_release_is_refused_and_left_alone() {
-    let mut server = Server::start();
-    server.ingest("c", UD.query, UD.text);
-    server.kill();
-    let file = server.data().join("FORMAT");
-    let version = std::fs::read(&file).unwrap();
-    std::fs::write(&file, "999\n").unwrap();
-    assert_says(&refusal_to_serve(server.data()), &["format 999", "newer release"]);
-    assert_eq!(std::fs::read(&file).unwrap(), b"999\n");
-    std::fs::write(&file, version).unwrap();
-    server.kill_and_restart();
-    assert_has(&server.get("c").ok(), json!({"sentences": 3, "mentions": 3}));
 }

@@ -3,7 +3,6 @@
 use std::io::Read;
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use encoding_rs::Encoding as Charset;
@@ -13,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::corpus::{self, Batch, NewBatch, Receipt, Service};
 use crate::formats::{Format, OnError, ReadOptions};
 use crate::http::App;
-use crate::http::body::Encoding;
+use crate::http::body::Streamed;
 use crate::http::problem::{Answer, Problem};
 use crate::http::request::{CorpusName, Existing, Id, Nothing, Page, Query, blocking};
 use crate::sentence::{Date, DateOrder};
@@ -73,12 +72,12 @@ impl BatchParameters {
         self,
         app: App,
         headers: &HeaderMap,
-        body: Body,
-        read: impl FnOnce(&Service, NewBatch, Box<dyn Read>) -> corpus::Result<T> + Send + 'static,
+        body: Streamed,
+        read: impl FnOnce(&Service, NewBatch, &mut dyn Read) -> corpus::Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let (options, encoding) = (self.options(headers)?, Encoding::of(headers)?);
+        let options = self.options(headers)?;
         let batch = NewBatch { id: self.id, name: self.name, options };
-        app.in_turn(move |service| read(service, batch, encoding.decode(body))).await
+        app.in_turn(move |service| read(service, batch, &mut body.decode())).await
     }
 }
 
@@ -98,10 +97,12 @@ pub(super) async fn post_batch(
     name: CorpusName,
     Query(parameters): Query<BatchParameters>,
     headers: HeaderMap,
-    body: Body,
+    body: Streamed,
 ) -> Answer<(StatusCode, Json<Receipt>)> {
     let wait = parameters.wait.unwrap_or_default();
-    let ingest = move |service: &Service, batch, body| service.ingest(&name.corpus, batch, body);
+    let ingest = move |service: &Service, batch, body: &mut dyn Read| {
+        service.ingest(&name.corpus, batch, body)
+    };
     let (corpus, receipt) = parameters.read(app, &headers, body, ingest).await?;
     if wait {
         corpus.wait_until_counted(receipt.seq).await?;

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::corpus::{Compaction, Job, JobState};
+use crate::corpus::{Compaction, Error, Failure, Job, JobState};
 use crate::http::problem::{Answer, Problem};
 use crate::http::request::{CorpusName, Existing, Id, Nothing, Page, Query};
 
@@ -42,11 +42,9 @@ pub(super) async fn start_compaction(
 
 async fn published(job: &Job) -> Answer<Compaction> {
     let report = job.wait().await;
-    match (report.state, &report.error) {
+    match (report.state, report.cause.zip(report.error.as_ref())) {
         (JobState::Published, _) => Ok(report),
-        (_, Some(error)) => {
-            Err(Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "compaction_failed", error))
-        }
+        (_, Some((cause, error))) => Err(Error::from(Failure::new(cause, error)).into()),
         _ => Err(Problem::new(
             StatusCode::CONFLICT,
             "compaction_cancelled",

@@ -29,9 +29,9 @@ pub(super) async fn extract(
     name: CorpusName,
     Query(parameters): Query<BatchParameters>,
     headers: HeaderMap,
-    body: Body,
+    body: crate::http::body::Streamed,
 ) -> Answer<Json<Extraction>> {
-    let extract = move |service: &Service, batch: NewBatch, body| {
+    let extract = move |service: &Service, batch: NewBatch, body: &mut dyn std::io::Read| {
         service.extract(&name.corpus, batch.options, body)
     };
     parameters.read(app, &headers, body, extract).await.map(Json)

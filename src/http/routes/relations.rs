@@ -1,15 +1,14 @@
 //! Relation groups, the scores of given pairs, and a user's word vectors.
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::corpus::{RelationAnswer, RelationList, ScoreQuestion, Scores, WordVectorInfo};
 use crate::http::App;
-use crate::http::body::Encoding;
+use crate::http::body::Streamed;
 use crate::http::problem::Answer;
 use crate::http::request::{CorpusName, Existing, Id, JsonBody, Nothing, Page, Query, blocking};
 
@@ -70,11 +69,9 @@ pub(super) async fn put_word_vectors(
     State(app): State<App>,
     Existing(corpus): Existing,
     _: Query<Nothing>,
-    headers: HeaderMap,
-    body: Body,
+    body: Streamed,
 ) -> Answer<Json<WordVectorInfo>> {
-    let encoding = Encoding::of(&headers)?;
-    app.in_turn(move |_| corpus.put_word_vectors(encoding.decode(body))).await.map(Json)
+    app.in_turn(move |_| corpus.put_word_vectors(body.decode())).await.map(Json)
 }
 
 /// Go back to word vectors trained on the corpus
