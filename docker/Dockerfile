@@ -2,6 +2,8 @@
 
 FROM rust:1.95-bookworm AS build
 # The base image has g++ for the bundled RocksDB. Its bindings need libclang, and AWS-LC may use CMake.
+# Debian drops a version once it is patched, so a pin would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends cmake libclang-dev \
     && rm -rf /var/lib/apt/lists/*
@@ -13,11 +15,9 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --bin kankei \
     && cp target/release/kankei /usr/local/bin/kankei
 
+# It has libstdc++, the one library that the binary needs beyond libc.
 FROM debian:bookworm-slim
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends curl libstdc++6 \
-    && rm -rf /var/lib/apt/lists/* \
-    && groupadd --gid 10001 kankei \
+RUN groupadd --gid 10001 kankei \
     && useradd --uid 10001 --gid kankei --no-create-home --shell /usr/sbin/nologin kankei \
     && install -d -o kankei -g kankei /data
 COPY --from=build /usr/local/bin/kankei /usr/local/bin/kankei
@@ -28,6 +28,6 @@ ENV KANKEI_DATA=/data KANKEI_LISTEN=0.0.0.0:7440
 VOLUME /data
 EXPOSE 7440
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \
-    CMD curl --fail --silent --show-error --noproxy '*' "http://127.0.0.1:${KANKEI_LISTEN##*:}/readyz" || exit 1
+    CMD ["/bin/sh", "-c", "kankei health --url \"127.0.0.1:${KANKEI_LISTEN##*:}\""]
 ENTRYPOINT ["kankei"]
 CMD ["serve"]

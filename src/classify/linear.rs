@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The feature that every example has.
 pub const BIAS: &str = "bias";
@@ -16,7 +17,15 @@ pub type Features = BTreeMap<CompactString, f32>;
 
 /// A weight for each feature.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Linear(BTreeMap<CompactString, f32>);
+pub struct Linear(#[serde(serialize_with = "by_name")] HashMap<CompactString, f32>);
+
+/// So that the same weights are always written the same.
+fn by_name<S: Serializer>(
+    weights: &HashMap<CompactString, f32>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(weights).serialize(out)
+}
 
 /// What a wrong margin costs.
 #[derive(Clone, Copy, Debug)]

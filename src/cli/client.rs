@@ -10,10 +10,13 @@ use serde_json::Value;
 use ureq::http::{Method, Request, Response, header, request::Builder};
 use ureq::{Agent, AsSendBody, Body};
 
+use super::output::{inert, inert_data};
 use crate::http::Problem;
 
 /// How often a request is sent to a server that says it is busy.
 const ATTEMPTS: usize = 20;
+/// How often the server is asked whether something has ended.
+pub const POLL: Duration = Duration::from_millis(200);
 
 pub struct Client {
     agent: Agent,
@@ -28,12 +31,16 @@ pub struct Client {
 pub struct Route(String);
 
 impl Route {
+    pub fn root(name: &str) -> Self {
+        Self(String::new()).join(name)
+    }
+
     pub fn corpora() -> Self {
-        Self("/v1/corpora".into())
+        Self::root("v1").join("corpora")
     }
 
     pub fn backup() -> Self {
-        Self("/v1/backup".into())
+        Self::root("v1").join("backup")
     }
 
     pub fn corpus(name: &str) -> Self {
@@ -157,14 +164,25 @@ impl Client {
         Ok(self.send(|| Ok(self.request(Method::GET, route).body(())?))?.into_body().into_reader())
     }
 
+    /// Makes a change, and says what was `done`; as JSON, prints the answer if there is one.
+    pub fn change(&self, method: Method, route: &Route, body: &Value, done: &str) -> Result<()> {
+        match self.call(method, route, body)? {
+            Value::Null if self.json => Ok(()),
+            answer => self.show(answer, |_: Value| inert(done)),
+        }
+    }
+
     /// Prints an answer as JSON, or as `describe` words it.
     pub fn show<T: DeserializeOwned>(
         &self,
         answer: Value,
         describe: impl FnOnce(T) -> String,
     ) -> Result<()> {
-        let text =
-            if self.json { answer.to_string() } else { describe(serde_json::from_value(answer)?) };
+        let text = if self.json {
+            inert_data(&answer.to_string())
+        } else {
+            describe(serde_json::from_value(answer)?)
+        };
         Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
     }
 }

@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::ask::{About, Ask};
 use super::client::Client;
 use super::compact::Compact;
-use super::ingest::{Ingest, Reading};
+use super::ingest::Ingest;
 use super::serve::{DEFAULT_ADDRESS, Serve};
+use super::upload::Reading;
 
 struct Sample {
     corpus: &'static str,
@@ -75,7 +76,7 @@ impl Sample {
         println!();
         Ingest { corpus: corpus.into(), files: vec![file], reading: Reading::default(), id: None }
             .run(client)?;
-        Compact { corpus: corpus.into(), full: false }.run(client)?;
+        Compact { corpus: corpus.into(), full: false, no_wait: false }.run(client)?;
         let about = |pattern: &str| About { corpus: corpus.into(), pattern: pattern.into() };
         for pattern in self.similar {
             println!("\n$ kankei similar {corpus} \"{pattern}\" -n 5");
@@ -83,7 +84,7 @@ impl Sample {
         }
         for pattern in self.classified {
             println!("\n$ kankei classify {corpus} \"{pattern}\"");
-            Ask::Classify(about(pattern)).run(client)?;
+            Ask::Classify { about: about(pattern), features: false }.run(client)?;
         }
         Ok(())
     }

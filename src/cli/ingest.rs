@@ -1,58 +1,29 @@
 //! The commands that send files.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
-use serde_json::Value;
-use ureq::SendBody;
-use ureq::http::{Method, header};
-use xxhash_rust::xxh3::Xxh3;
+use serde_json::{Value, json};
+use ureq::http::Method;
 
-use super::client::{Client, Route, read_json};
-use super::output::{count, inert, table};
-use crate::corpus::{Receipt, WordVectorInfo};
+use super::advice::with_flags;
+use super::client::{Client, POLL, Route, has_code};
+use super::output::{count, counted, inert, spinner, table_or, word};
+use super::upload::{Reading, Upload};
+use crate::corpus::{Batch, BatchState, Receipt, Status, WordVectorInfo};
 use crate::formats::Fault;
+use crate::http::Problem;
 
-/// Each format with its extensions.
-const FORMATS: [(&str, &[&str]); 7] = [
-    ("conllu", &["conllu", "conll"]),
-    ("cabocha", &["cabocha", "jdepp"]),
-    ("knp", &["knp"]),
-    ("spacy", &["spacy"]),
-    ("tsv", &["tsv", "tab"]),
-    ("csv", &["csv"]),
-    ("jsonl", &["jsonl", "ndjson", "json"]),
-];
-
-/// How the server should read a file.
-#[derive(Default, clap::Args)]
-pub struct Reading {
-    /// The format, where the extension does not tell it.
-    #[arg(long, value_parser = FORMATS.map(|(format, _)| format))]
-    format: Option<String>,
-    /// The date of documents and rows that carry none.
-    #[arg(long)]
-    date: Option<String>,
-    /// Whether the day or the month comes first in dates such as 03/04/2010.
-    #[arg(long, value_parser = ["dmy", "mdy"])]
-    date_order: Option<String>,
-    /// The encoding, such as shift_jis or euc-jp, if it is not UTF-8.
-    #[arg(long)]
-    charset: Option<String>,
-    /// Whether a bad sentence or row rejects its whole file, as by default, or is skipped.
-    #[arg(long, value_parser = ["reject", "skip"])]
-    on_error: Option<String>,
-}
+/// How much of a file's name goes into its batch's, which has to hold the reading options too.
+const NAME_BYTES: usize = 128;
+const READ_WITH: &str = ", read with";
 
 #[derive(clap::Args)]
 pub struct Ingest {
     /// The corpus; it is created if need be.
     pub corpus: String,
-    /// Plain, .gz or .zst; `-` is standard input.
+    /// Files, plain, .gz or .zst, or folders of them; `-` is standard input.
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]
@@ -60,6 +31,140 @@ pub struct Ingest {
     /// The batch's id, for one file. By default it is a hash of the file.
     #[arg(long)]
     pub id: Option<String>,
+}
+
+/// What one row of a format is.
+pub fn unit(format: &str) -> &'static str {
+    if matches!(format, "tsv" | "csv" | "jsonl") { "triple" } else { "sentence" }
+}
+
+impl Ingest {
+    pub fn run(self, client: &Client) -> Result<()> {
+        // A mistyped name or an unknown extension should stop the run before anything is stored.
+        let files = self.reading.files(&self.files)?;
+        ensure!(
+            self.id.is_none() || files.len() == 1,
+            "--id names one batch, so it takes one file"
+        );
+        let mut last_seq = 0;
+        for (number, path) in (1..).zip(&files) {
+            let seq = self.add(client, path, [number, files.len()]);
+            last_seq = last_seq.max(seq.with_context(|| path.display().to_string())?);
+        }
+        self.wait_until_counted(client, last_seq)
+    }
+
+    /// Sends a file unless it is in, and gives its batch's `seq`.
+    fn add(&self, client: &Client, path: &Path, [number, files]: [usize; 2]) -> Result<u64> {
+        let mut name = inert(&path.file_name().unwrap_or_default().to_string_lossy());
+        name.truncate(name.floor_char_boundary(NAME_BYTES));
+        let upload = Upload::open(path, format!("[{number}/{files}] {name}"))?;
+        let (format, flags) = (self.reading.format_of(path)?, inert(&self.reading.flags()));
+        let id = self.id.clone().map_or_else(|| upload.content_id(), Ok)?;
+        // Only a hash vouches for the content, and the batch's name for how it was read.
+        let is_same = |batch: &Batch| {
+            let note = batch.name.as_deref().unwrap_or_default();
+            self.id.is_none()
+                && word(batch.format) == format
+                && note.rsplit_once(READ_WITH).map_or("", |(_, flags)| flags) == flags
+        };
+        let answer = match self.stored(client, &id)? {
+            Some(batch) if is_same(&batch) => {
+                drop(upload);
+                let Batch { seq, accepted, skipped, .. } = batch;
+                json!(Receipt { id, seq, accepted, skipped, skips: Vec::new(), duplicate: true })
+            }
+            earlier => {
+                let note = if flags.is_empty() {
+                    name.clone()
+                } else {
+                    format!("{name}{READ_WITH}{flags}")
+                };
+                let route = self.batches().with("id", &id).with("name", note);
+                let route = self.reading.route(route.with("wait", number == files), path)?;
+                upload.send(client, Method::POST, &route).map_err(|error| match earlier {
+                    Some(batch) if has_code(&error, "batch_conflict") => self.conflict(batch),
+                    _ => self.explain(error, format),
+                })?
+            }
+        };
+        let seq = answer["seq"].as_u64().unwrap_or_default();
+        client.show(answer, |Receipt { accepted, skipped, skips, duplicate, .. }| {
+            let outcome = if duplicate { "already in" } else { "stored" };
+            let rows = counted(accepted, unit(format));
+            let empty = if accepted + skipped == 0 { ": the file is empty" } else { "" };
+            format!(
+                "{name}: {rows} {outcome} as batch {seq}{empty}\n{}",
+                describe_skips(skipped, &skips)
+            )
+        })?;
+        Ok(seq)
+    }
+
+    fn batches(&self) -> Route {
+        Route::corpus(&self.corpus).join("batches")
+    }
+
+    /// The batch with an id, unless there is none or it was withdrawn.
+    fn stored(&self, client: &Client, id: &str) -> Result<Option<Batch>> {
+        let is_in = |batch: &Batch| matches!(batch.state, BatchState::Stored | BatchState::Counted);
+        match client.get(&self.batches().join(id)) {
+            Err(error) if has_code(&error, "not_found") || has_code(&error, "unknown_corpus") => {
+                Ok(None)
+            }
+            batch => Ok(Some(batch?).filter(is_in)),
+        }
+    }
+
+    /// Adds to the server's complaint about a line what could be done about it.
+    fn explain(&self, error: anyhow::Error, format: &str) -> anyhow::Error {
+        let bad_input =
+            error.downcast_ref::<Problem>().filter(|problem| problem.code == "bad_input");
+        let Some(Problem { line, detail, .. }) = bad_input else { return error };
+        // A fault in the first line is seldom the only one.
+        let remedy = match (line, format) {
+            (Some(1), "jsonl") if detail.contains("sequence") || detail.contains("EOF") => {
+                "; `jq -c '.[]' FILE` turns a JSON array into lines"
+            }
+            (Some(1), "jsonl") => {
+                r#"; a line is like {"subject": "Ada", "relation": "knows", "object": "Ben"}"#
+            }
+            (Some(1), _) => "",
+            _ if self.reading.flags().contains("--on-error skip") => "",
+            _ => "; --on-error skip would pass over bad rows",
+        };
+        anyhow!("{error}. Nothing of this file was stored{remedy}")
+    }
+
+    fn conflict(&self, Batch { id, name, seq, format, .. }: Batch) -> anyhow::Error {
+        let cause = match self.id {
+            Some(_) => "that id has other content or other reading options",
+            None => "this file is already in, read with other options",
+        };
+        anyhow!(
+            "{cause} (batch {seq}, {}: {}). To replace it, run `kankei withdraw {} {id}`, and then this command again",
+            word(format),
+            name.unwrap_or_default(),
+            self.corpus
+        )
+    }
+
+    /// An interrupted run may have left batches that are stored and not yet counted.
+    fn wait_until_counted(&self, client: &Client, seq: u64) -> Result<()> {
+        let mut waiting = None;
+        loop {
+            let status: Status = client.get(&Route::corpus(&self.corpus))?;
+            if status.counted_seq >= seq {
+                return Ok(());
+            }
+            if let Some(error) = status.counting_error {
+                bail!("the files are stored, but counting is stuck: {error}");
+            }
+            let message = format!("counting: {} to go", counted(seq - status.counted_seq, "batch"));
+            waiting.get_or_insert_with(spinner).set_message(message);
+            std::thread::sleep(POLL);
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -72,47 +177,6 @@ pub struct Extract {
     reading: Reading,
 }
 
-impl Ingest {
-    pub fn run(self, client: &Client) -> Result<()> {
-        if self.id.is_some() && self.files.len() > 1 {
-            bail!("--id names one batch, so it takes one file");
-        }
-        // A mistyped name or an unknown extension should stop the run before anything is stored.
-        for path in self.files.iter().filter(|&path| path != "-") {
-            path.metadata().with_context(|| path.display().to_string())?;
-            self.reading.format_of(path)?;
-        }
-        for (at, path) in self.files.iter().enumerate() {
-            let last = at + 1 == self.files.len();
-            self.send(client, path, last).with_context(|| path.display().to_string())?;
-        }
-        Ok(())
-    }
-
-    fn send(&self, client: &Client, path: &Path, wait: bool) -> Result<()> {
-        let mut file = open(path)?;
-        let id = self.id.clone().map_or_else(|| content_id(&mut file), Ok)?;
-        let name: String = inert(&path.file_name().unwrap_or_default().to_string_lossy())
-            .chars()
-            .take(64)
-            .collect();
-        let route = Route::corpus(&self.corpus)
-            .join("batches")
-            .with("id", id)
-            .with("name", &name)
-            .with("wait", wait);
-        client.show(self.reading.post(client, route, path, &file)?, |receipt: Receipt| {
-            let outcome = if receipt.duplicate { "already in" } else { "stored" };
-            let Receipt { accepted, seq, skipped, skips, .. } = receipt;
-            format!(
-                "{name}: {} sentences {outcome} as batch {seq}\n{}",
-                count(accepted),
-                describe_skips(skipped, &skips)
-            )
-        })
-    }
-}
-
 #[derive(Deserialize)]
 struct Extracted {
     mentions: Vec<Value>,
@@ -122,23 +186,25 @@ struct Extracted {
 
 impl Extract {
     pub fn run(self, client: &Client) -> Result<()> {
-        let route = Route::corpus(&self.corpus).join("extract");
-        let answer =
-            open(&self.file).and_then(|file| self.reading.post(client, route, &self.file, &file));
-        client.show(answer.with_context(|| self.file.display().to_string())?, |found: Extracted| {
+        let route = self.reading.route(Route::corpus(&self.corpus).join("extract"), &self.file)?;
+        client.show(send(client, Method::POST, &route, &self.file)?, |found: Extracted| {
             let columns = ["sentence_id", "pattern_text", "x", "y"];
             let rows = found
                 .mentions
                 .iter()
                 .map(|mention| columns.map(|key| mention[key].as_str().unwrap_or_default().into()));
-            table(["sentence", "pattern", "x", "y"], rows)
-                + &describe_skips(found.skipped, &found.skips)
+            table_or(
+                "No two entities stand in a relation here.",
+                ["sentence", "pattern", "x", "y"],
+                rows,
+            ) + &describe_skips(found.skipped, &found.skips)
         })
     }
 }
 
 #[derive(clap::Args)]
 pub struct WordVectors {
+    /// The corpus, as `kankei status` lists it.
     corpus: String,
     /// In word2vec's text format; plain, .gz or .zst.
     #[arg(required_unless_present = "remove")]
@@ -152,101 +218,32 @@ impl WordVectors {
     pub fn run(self, client: &Client) -> Result<()> {
         let route = Route::corpus(&self.corpus).join("word-vectors");
         let Some(path) = self.file else {
-            return client.call(Method::DELETE, &route, &Value::Null);
+            let done = format!(
+                "{}: uses word vectors trained on its own text, from the next compaction on",
+                self.corpus
+            );
+            return client.change(Method::DELETE, &route, &Value::Null, &done);
         };
-        let stored = open(&path).and_then(|file| upload(client, Method::PUT, &route, &file));
-        client.show(
-            stored.with_context(|| path.display().to_string())?,
-            |stored: WordVectorInfo| {
-                format!(
-                    "stored {} words of {} dimensions",
-                    count(stored.words as u64),
-                    stored.dimensions
-                )
-            },
-        )
-    }
-}
-
-impl Reading {
-    fn format_of(&self, path: &Path) -> Result<String> {
-        let name = path.to_string_lossy().to_lowercase();
-        let mut extensions =
-            name.rsplit('.').skip_while(|last| ["gz", "zst", "zstd", "txt"].contains(last));
-        let (last, before) = (extensions.next().unwrap_or_default(), extensions.next());
-        let extension =
-            if before == Some("spacy") && last.contains("json") { "spacy" } else { last };
-        let known = FORMATS.iter().find(|(_, extensions)| extensions.contains(&extension));
-        self.format.clone().or(known.map(|&(format, _)| format.into())).with_context(|| {
-            let formats = FORMATS.map(|(format, _)| format).join(", ");
-            format!(
-                "the name {:?} does not tell the format: give --format, one of {formats}",
-                path.display().to_string()
-            )
+        client.show(send(client, Method::PUT, &route, &path)?, |stored: WordVectorInfo| {
+            let words = counted(stored.words as u64, "word");
+            format!("{}: stored {words} of {} dimensions", self.corpus, stored.dimensions)
         })
     }
-
-    fn post(&self, client: &Client, route: Route, path: &Path, file: &File) -> Result<Value> {
-        let route = route
-            .with("format", self.format_of(path)?)
-            .with_some("date", self.date.as_ref())
-            .with_some("date_order", self.date_order.as_ref())
-            .with_some("charset", self.charset.as_ref())
-            .with_some("on_error", self.on_error.as_ref());
-        upload(client, Method::POST, &route, file)
-    }
 }
 
-/// Sends a file as it is; the server decompresses it.
-fn upload(client: &Client, method: Method, route: &Route, mut file: &File) -> Result<Value> {
-    let mut magic = Vec::new();
-    file.rewind().and_then(|()| file.take(4).read_to_end(&mut magic))?;
-    let encoding = match magic[..] {
-        [0x1f, 0x8b, ..] => "gzip",
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => "zstd",
-        _ => "identity",
-    };
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
-    let bar = ProgressBar::new(file.metadata()?.len()).with_style(style);
-    let response = client.send(|| {
-        file.rewind()?;
-        bar.reset();
-        let body = SendBody::from_owned_reader(bar.wrap_read(file.try_clone()?));
-        Ok(client
-            .request(method.clone(), route)
-            .header(header::CONTENT_ENCODING, encoding)
-            .body(body)?)
-    });
-    bar.finish_and_clear();
-    read_json(response?)
-}
-
-/// A pipe is copied to a temporary file, since a batch is read for its id and for any retry.
-fn open(path: &Path) -> Result<File> {
-    let mut source: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ if path.is_file() => return Ok(File::open(path)?),
-        _ if path.is_dir() => bail!("this is a folder: name the files in it"),
-        _ => Box::new(File::open(path)?),
-    };
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut source, &mut copy)?;
-    copy.rewind()?;
-    Ok(copy)
-}
-
-fn content_id(file: &mut File) -> Result<String> {
-    let mut hash = Xxh3::new();
-    io::copy(&mut io::BufReader::with_capacity(1 << 18, file), &mut hash)?;
-    Ok(format!("f_{:032x}", hash.digest128()))
+fn send(client: &Client, method: Method, route: &Route, path: &Path) -> Result<Value> {
+    let name = path.display().to_string();
+    let upload = Upload::open(path, inert(&name));
+    upload.and_then(|upload| upload.send(client, method, route)).context(name)
 }
 
 fn describe_skips(skipped: u64, skips: &[Fault]) -> String {
     let reasons: String =
-        skips.iter().map(|fault| format!("  {}\n", inert(&fault.to_string()))).collect();
-    if skipped == 0 {
-        reasons
-    } else {
-        format!("{} skipped, beginning with:\n{reasons}", count(skipped))
+        skips.iter().map(|fault| format!("  {}\n", with_flags(&fault.to_string()))).collect();
+    match (skipped, skips.len() as u64) {
+        (0, _) => reasons,
+        (_, 0) => format!("{} skipped\n", count(skipped)),
+        (all, listed) if all == listed => format!("{} skipped:\n{reasons}", count(skipped)),
+        _ => format!("{} skipped, beginning with:\n{reasons}", count(skipped)),
     }
 }

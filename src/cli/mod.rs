@@ -1,26 +1,39 @@
-//! The command line. All but `serve`, `demo` and `openapi` are thin clients of the HTTP API.
+//! The command line. Most commands are thin clients of the HTTP API.
 
+mod advice;
+mod answers;
 mod ask;
 mod backup;
 mod client;
 mod compact;
 mod demo;
 mod eval;
+mod export;
 mod ingest;
 mod manage;
 mod output;
 mod serve;
+mod status;
+mod teach;
+mod upload;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use client::Client;
 
+const FIRST_STEPS: &str = "\
+Try `kankei demo`. For your own files, leave `kankei serve` running, and then:
+  kankei ingest news parsed/
+  kankei similar news \"X wrote Y\"
+  kankei facts news \"Keisuke Honda\" --at 2010
+  kankei export news facts -o facts.csv";
+
 /// Learns what relations mean from text.
 #[derive(Parser)]
-#[command(name = "kankei", version)]
+#[command(name = "kankei", version, after_help = FIRST_STEPS)]
 struct Arguments {
     /// Where the server listens.
     #[arg(
@@ -41,7 +54,7 @@ struct Arguments {
     )]
     api_key: Option<String>,
     /// Print the server's answer as JSON.
-    #[arg(long, global = true, help_heading = "Global options")]
+    #[arg(long, global = true, env = "KANKEI_JSON", value_parser = clap::builder::FalseyValueParser::new(), help_heading = "Global options")]
     json: bool,
     #[command(subcommand)]
     command: Command,
@@ -53,16 +66,31 @@ enum Command {
     Serve(serve::Serve),
     /// Serve the bundled sample, print some answers, and leave the dashboard open.
     Demo(demo::Demo),
-    /// Upload parsed sentences or triples. A file that is already in is not counted again.
+    /// Upload parsed sentences or triples.
+    ///
+    /// Each file is one batch, stored whole or not at all. A file that is already in is not sent
+    /// again, so an interrupted run can be repeated. A file that has been edited is a new batch:
+    /// withdraw the old one.
     Ingest(ingest::Ingest),
     /// Build a model of all that has been uploaded, and wait for it.
     Compact(compact::Compact),
+    /// List the recent compactions, or cancel one.
+    Compactions(compact::Compactions),
     #[command(flatten)]
     Ask(ask::Ask),
+    /// Write all facts, patterns, mentions or vectors, or the OWL schema.
+    Export(export::Export),
+    /// Set your own labels for a pattern, in place of any earlier ones.
+    Label(teach::Label),
+    /// List, add or remove other names for entities.
+    #[command(subcommand)]
+    Alias(teach::Alias),
     /// Show the mentions in a small file, storing nothing.
     Extract(ingest::Extract),
     /// Upload word vectors for vectors.space=word2vec, or remove them.
     WordVectors(ingest::WordVectors),
+    #[command(flatten)]
+    Watch(status::Watch),
     #[command(flatten)]
     Manage(manage::Manage),
     /// Copy every corpus to one file, while the server goes on working.
@@ -76,6 +104,11 @@ enum Command {
     Train(eval::Train),
     /// Print the API's OpenAPI description.
     Openapi,
+    /// Print the script that completes kankei's commands in a shell.
+    ///
+    /// For bash, add `source <(kankei completions bash)` to ~/.bashrc, and likewise for zsh. For
+    /// fish, write it to ~/.config/fish/completions/kankei.fish.
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command that the process was started with.
@@ -88,6 +121,11 @@ pub fn main() -> ExitCode {
         Command::Demo(demo) => demo.run(api_key),
         Command::Ingest(ingest) => ingest.run(&client),
         Command::Compact(compact) => compact.run(&client),
+        Command::Compactions(compactions) => compactions.run(&client),
+        Command::Export(export) => export.run(&client),
+        Command::Label(label) => label.run(&client),
+        Command::Alias(alias) => alias.run(&client),
+        Command::Watch(watch) => watch.run(&client),
         Command::Ask(ask) => ask.run(&client),
         Command::Extract(extract) => extract.run(&client),
         Command::Manage(manage) => manage.run(&client),
@@ -96,6 +134,12 @@ pub fn main() -> ExitCode {
         Command::Eval(eval) => eval.run(&client),
         Command::WordVectors(upload) => upload.run(&client),
         Command::Train(train) => train.run(&client),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "kankei", &mut script);
+            std::io::stdout().write_all(&script).map_err(Into::into)
+        }
         Command::Openapi => {
             write!(std::io::stdout(), "{}", crate::http::openapi()).map_err(Into::into)
         }
@@ -111,7 +155,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            output::report(&error);
+            advice::report(&error);
             ExitCode::FAILURE
         }
     }

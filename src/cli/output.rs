@@ -1,16 +1,34 @@
 //! Text for a terminal: aligned for Japanese too, and never able to drive the terminal.
 
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish};
 use unicode_width::UnicodeWidthStr;
 
-use crate::http::Problem;
+/// Whether a character is a control, or reorders text or breaks its line.
+fn is_active(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
 
-/// Writes control characters, and those that reorder text, as visible escapes.
+fn escaped(text: &str, escape: impl Fn(char) -> String) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_active(letter) { safe.push_str(&escape(letter)) } else { safe.push(letter) }
+    }
+    safe
+}
+
+/// Writes active characters as visible escapes.
 pub fn inert(text: &str) -> String {
-    let is_active =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    escaped(text, |letter| letter.escape_default().to_string())
+}
+
+/// The same for a line of JSON or Turtle, which means just what it did before.
+pub fn inert_data(line: &str) -> String {
+    escaped(line, |letter| match letter {
+        '\t' => letter.into(),
+        _ => format!("\\u{:04x}", u32::from(letter)),
+    })
 }
 
 /// Lays out rows under their headings. A heading that starts with `>` aligns its column right.
@@ -32,9 +50,29 @@ pub fn table<const N: usize>(
     lines.iter().map(lay_out).collect()
 }
 
+/// A table, or what to say in its place if it would have no row.
+pub fn table_or<const N: usize>(
+    nothing: &str,
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut rows = rows.into_iter().peekable();
+    if rows.peek().is_none() { inert(nothing) + "\n" } else { table(headings, rows) }
+}
+
 /// A number with thousands separators.
 pub fn count(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+/// A number of things: "1 triple", "1,200 triples".
+pub fn counted(number: u64, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", count(number))
 }
 
 /// The name under which an enum's variant appears in the API.
@@ -42,11 +80,9 @@ pub fn word(variant: impl serde::Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
-pub fn report(error: &anyhow::Error) {
-    eprintln!("error: {}", inert(&format!("{error:#}")));
-    let closest = error.downcast_ref::<Problem>().and_then(|problem| problem.closest.as_ref());
-    if let Some(closest) = closest.filter(|closest| !closest.is_empty()) {
-        eprintln!("The closest are:");
-        closest.iter().for_each(|pattern| eprintln!("  {}", inert(&pattern.text)));
-    }
+/// Turns on standard error, if that is a terminal, and leaves no trace.
+pub fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    spinner
 }

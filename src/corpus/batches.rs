@@ -244,6 +244,12 @@ impl Corpus {
         Ok(view.record(self.owner, &seq.to_be_bytes())?)
     }
 
+    /// The batch with an id.
+    pub fn batch(&self, id: &str) -> Result<Batch> {
+        let unknown = || Error::Unknown { kind: "batch", name: id.into() };
+        Ok(self.describe(self.entry(id)?.ok_or_else(unknown)?))
+    }
+
     /// Up to `limit` batches after a `seq`, in the order of the log.
     pub fn batches(&self, after: u64, limit: usize) -> Result<Vec<Batch>> {
         let view = self.shared.store.view();

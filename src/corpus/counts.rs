@@ -25,6 +25,7 @@ pub(super) struct Counts<'a> {
 }
 
 /// An entity under its commonest name and type.
+#[derive(Clone)]
 pub(super) struct Named {
     pub name: String,
     pub kind: EntityType,

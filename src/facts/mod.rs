@@ -26,6 +26,7 @@ const DATES_FOR_RHYTHM: usize = 4;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
+#[schema(as = FactStatus)]
 pub enum Status {
     /// It holds, as far as the evidence goes.
     Current,

@@ -8,6 +8,7 @@ mod problem;
 mod request;
 mod routes;
 mod stamp;
+mod stream;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -132,6 +132,12 @@ impl Index {
         &self.pairs.columns
     }
 
+    /// A pattern's dense vector, unless it has none or the space is sparse.
+    pub fn vector(&self, row: usize) -> Option<Vec<f32>> {
+        let Space::Dense(vectors) = &self.space else { return None };
+        self.has_vector[row].then(|| vectors.halves.each_ref().map(|half| half.row(row)).concat())
+    }
+
     /// How many patterns have a vector.
     pub fn vectors(&self) -> usize {
         self.has_vector.iter().filter(|&&has| has).count()

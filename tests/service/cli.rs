@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use crate::formats::{KNP, TSV, UD, fixtures};
 use crate::harness::{SAMPLE_JA, Server, assert_has, assert_says, gzip, library, rows};
 
-fn write(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub fn write(folder: &TempDir, name: &str, bytes: impl AsRef<[u8]>) -> String {
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     path.to_str().unwrap().into()
@@ -90,7 +90,7 @@ fn a_corpus_is_managed_from_the_command_line() {
     server.cli(&["withdraw", "c", "a/b c"]).ok();
     assert_has(&server.get("c").ok(), json!({"sentences": 0}));
     assert_says(&server.cli(&["delete", "c"]).failure(), &["--yes"]);
-    assert_eq!(server.cli(&["delete", "c", "--yes"]).ok(), "");
+    assert_says(&server.cli(&["delete", "c", "--yes"]).ok(), &["deleted c"]);
     server.get("c").problem(404, "unknown_corpus");
 }
 

@@ -125,6 +125,8 @@ pub(super) struct Assessment<'a> {
     method: Method,
     /// By the side that is fixed.
     user: [Truth; 2],
+    /// Whether verdicts come with reasons, which take longer than the verdicts.
+    explains: bool,
 }
 
 impl<'a> Assessment<'a> {
@@ -146,6 +148,7 @@ impl<'a> Assessment<'a> {
             classifier,
             method,
             user: Side::BOTH.map(|side| labels.truth(side)),
+            explains: false,
         })
     }
 
@@ -160,13 +163,13 @@ impl<'a> Assessment<'a> {
         }
     }
 
-    /// With one slot fixed, and then with the other.
-    pub fn natures(&self, first: Side) -> [Nature; 2] {
+    /// With X fixed, and then with Y.
+    pub fn natures(&self) -> [Nature; 2] {
         let features = self.features();
-        [first, first.swapped_if(true)].map(|fixed| {
-            let [permanent, unique, event] =
-                [Property::Permanent, Property::Unique, Property::Event]
-                    .map(|property| self.verdict(property, fixed, &features).answer);
+        let event = self.verdict(Property::Event, Side::X, &features).answer;
+        Side::BOTH.map(|fixed| {
+            let [permanent, unique] = [Property::Permanent, Property::Unique]
+                .map(|property| self.verdict(property, fixed, &features).answer);
             Nature {
                 unique: unique == Some(true),
                 permanent: permanent == Some(true),
@@ -175,6 +178,17 @@ impl<'a> Assessment<'a> {
                 state: event == Some(false),
             }
         })
+    }
+
+    /// The pattern's kind, and its labels with X fixed and with Y fixed.
+    pub fn labels(&self) -> (Kind, [Labels; 2]) {
+        let features = self.features();
+        let labels = Side::BOTH.map(|fixed| Labels {
+            permanence: self.verdict(Property::Permanent, fixed, &features).into(),
+            uniqueness: self.verdict(Property::Unique, fixed, &features).into(),
+            features: None,
+        });
+        (self.verdict(Property::Event, Side::X, &features).into(), labels)
     }
 
     fn features(&self) -> [Features; 2] {
@@ -197,11 +211,13 @@ impl<'a> Assessment<'a> {
         } else {
             model.margin(own)
         };
-        let knows_word = model.contributions(own).any(|(name, _)| features::family(name) == "word");
-        let thin = self.profile.counts.count < LEAST_MENTIONS && !knows_word;
+        let knows_word =
+            || model.contributions(own).any(|(name, _)| features::family(name) == "word");
+        let thin = self.profile.counts.count < LEAST_MENTIONS && !knows_word();
         let probability = probability(margin, self.method);
         let answer = label(probability).filter(|_| !thin);
-        Verdict { answer, probability, source: LabelSource::Model, reasons: reasons(model, own) }
+        let reasons = if self.explains { reasons(model, own) } else { Vec::new() };
+        Verdict { answer, probability, source: LabelSource::Model, reasons }
     }
 }
 
@@ -214,24 +230,18 @@ impl Corpus {
     ) -> Result<Classification> {
         let (model, counts) = (self.model()?, self.counts()?);
         let resolved = resolve(&counts, Some(&model), asked)?;
-        let assessment = Assessment::new(&counts, Some(&model), &resolved)?;
-        let (features, sides) =
-            (assessment.features(), Side::BOTH.map(|side| side.swapped_if(resolved.swapped)));
+        let assessment =
+            Assessment { explains: true, ..Assessment::new(&counts, Some(&model), &resolved)? };
+        let sides = Side::BOTH.map(|side| side.swapped_if(resolved.swapped));
         let Assessment { profile, relatives, .. } = &assessment;
-        let [x_to_y, y_to_x] = sides.map(|fixed| {
-            let by_method = [("rich", Method::Rich), ("paper", Method::Paper)].into_iter();
-            Labels {
-                permanence: assessment.verdict(Property::Permanent, fixed, &features).into(),
-                uniqueness: assessment.verdict(Property::Unique, fixed, &features).into(),
-                features: with_features.then(|| {
-                    by_method
-                        .map(|(name, method)| {
-                            (name.into(), method.features(profile, relatives, fixed))
-                        })
-                        .collect()
-                }),
-            }
-        });
+        let (kind, mut labels) = assessment.labels();
+        for (labels, fixed) in labels.iter_mut().zip(Side::BOTH).filter(|_| with_features) {
+            let by_method = [("rich", Method::Rich), ("paper", Method::Paper)]
+                .map(|(name, method)| (name.into(), method.features(profile, relatives, fixed)));
+            labels.features = Some(by_method.into());
+        }
+        labels.rotate_left(usize::from(resolved.swapped));
+        let [x_to_y, y_to_x] = labels;
         let support = Support {
             mentions: profile.counts.count,
             dated: profile.series[0].dated,
@@ -243,7 +253,6 @@ impl Corpus {
                 })
                 .collect(),
         };
-        let kind = assessment.verdict(Property::Event, Side::X, &features).into();
         Ok(Classification {
             pattern: resolved.reference(),
             kind,

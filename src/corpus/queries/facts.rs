@@ -1,6 +1,5 @@
 //! What holds for an entity, from the live counts and whatever model there is.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +9,7 @@ use super::evidence::{Evidence, Quoter};
 use super::inquiry::{Inquiry, Value};
 use super::patterns::MonthCount;
 use super::resolve::{PatternRef, Resolved, resolve};
+use super::sources::Sources;
 use crate::corpus::counts::Counts;
 use crate::corpus::{Corpus, Error, Result};
 use crate::count::{Side, Slots, Timelines};
@@ -93,22 +93,15 @@ impl Corpus {
             return Ok(Facts { facts: Vec::new(), next: None });
         };
         let only = question.value.as_ref().map(|value| self.state.lock().rules.entity(value).id);
-        let inquiry = Inquiry::new(&counts, model.as_deref(), entity, question.at)?;
+        let sources = Sources::new(&counts, model.as_deref(), question.at);
+        let inquiry = Inquiry::new(&sources, entity)?;
         let relations =
             asked.map_or_else(|| inquiry.relations(question.side), |asked| Ok(vec![asked]))?;
-        let (mut facts, mut seen, mut used) = (Vec::new(), 0, BTreeSet::new());
-        let mut quoter = Quoter::new(&counts.view);
-        for relation in relations {
-            let slot = (relation.id, question.side.swapped_if(relation.swapped));
-            if used.contains(&slot) {
-                continue;
-            }
-            let pooled = inquiry.pooler.pool(slot, &relation.counts.pattern)?;
-            used.extend(pooled.keys().copied());
-            for value in inquiry
-                .values(&relation, slot, &pooled)?
-                .into_iter()
-                .filter(|value| only.is_none_or(|only| value.ids.contains(&only)))
+        let (mut facts, mut seen, mut quoter) = (Vec::new(), 0, Quoter::new(&counts.view));
+        for answer in inquiry.answers(relations, question.side) {
+            let (relation, values) = answer?;
+            for value in
+                values.into_iter().filter(|value| only.is_none_or(|only| value.ids.contains(&only)))
             {
                 if seen == question.page.end {
                     return Ok(Facts { facts, next: Some(seen.to_string()) });
@@ -148,10 +141,8 @@ fn describe(
         evidence.extend(example.map(|example| quoter.quote(example)).transpose()?.flatten());
     }
     evidence.dedup_by(|a, b| a.text == b.text && a.date == b.date);
-    let dated = || value.mentions.iter().filter_map(|&(key, count, _)| Some((key.date?, count)));
-    let [first_seen, last_seen] =
-        [dated().next(), dated().next_back()].map(|seen| seen.map(|(date, _)| date.to_string()));
-    let timeline = timeline.then(|| MonthCount::of(dated()));
+    let [first_seen, last_seen] = value.seen();
+    let timeline = timeline.then(|| MonthCount::of(value.dated()));
     Ok(Fact {
         x,
         y,

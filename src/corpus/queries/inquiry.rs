@@ -1,18 +1,19 @@
 //! Gathers an entity's values in one relation from the timelines, and has them judged.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::classification::Assessment;
 use super::pooling::{Pooler, Slot};
 use super::resolve::Resolved;
-use crate::corpus::counts::{Counts, Named};
-use crate::corpus::model::Model;
-use crate::corpus::{Result, labels};
-use crate::count::{Additive, Patterns, Side, TimelineKey, Timelines};
-use crate::extract::{EntityId, EntityType};
+use super::sources::Sources;
+use crate::corpus::Result;
+use crate::corpus::counts::Named;
+use crate::count::{Additive, PatternCounts, Side, TimelineKey, Timelines};
+use crate::extract::{EntityId, EntityType, Pattern};
 use crate::facts::{self, Bearing, Nature, Report, Status, Wording};
 use crate::sentence::Date;
 
@@ -27,30 +28,50 @@ pub(super) struct Value {
     pub mentions: Vec<(TimelineKey, u64, Bearing)>,
 }
 
+/// What an entity's own timeline says of its values in one relation.
+pub(super) struct Rivals {
+    values: usize,
+    statuses: HashMap<EntityId, Status>,
+    /// The current value with the most mentions.
+    pub leader: Option<EntityId>,
+}
+
 pub(super) struct Inquiry<'a> {
-    counts: &'a Counts<'a>,
-    model: Option<&'a Model>,
-    pub pooler: Pooler<'a>,
+    sources: &'a Sources<'a>,
+    pooler: Pooler<'a>,
     entity: EntityId,
-    at: Option<Date>,
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(
-        counts: &'a Counts<'a>,
-        model: Option<&'a Model>,
-        entity: EntityId,
-        at: Option<Date>,
-    ) -> Result<Self> {
-        Ok(Self { counts, model, pooler: Pooler::new(counts, model, entity)?, entity, at })
+    pub fn new(sources: &'a Sources<'a>, entity: EntityId) -> Result<Self> {
+        Ok(Self { sources, pooler: Pooler::new(sources, entity)?, entity })
     }
 
     /// Every pattern of the entity, worded with it on `side`. States come before the events that
     /// start and end them, so that they can take those in.
     pub fn relations(&self, side: Side) -> Result<Vec<Resolved>> {
+        self.ranked(self.pooler.slots.iter().map(|(&slot, &count)| (slot, count)), side)
+    }
+
+    /// The relations that have the entity in X when each group goes by its first pattern. Every
+    /// mention is in such a relation of one of its two entities.
+    pub fn own_relations(&self) -> Result<Vec<Resolved>> {
+        let mut own = BTreeMap::<Slot, u64>::new();
+        for (&slot, &count) in self.pooler.slots.iter() {
+            let first = self.sources.group(slot).first().map_or(slot, |&(first, _)| first);
+            own.entry(first).or_default().absorb(count);
+        }
+        self.ranked(own.into_iter().filter(|&((_, side), _)| side == Side::X), Side::X)
+    }
+
+    fn ranked(
+        &self,
+        slots: impl Iterator<Item = (Slot, u64)>,
+        side: Side,
+    ) -> Result<Vec<Resolved>> {
         let mut relations = Vec::new();
-        for (&(id, own_side), &count) in &self.pooler.slots {
-            let counts = self.counts.get::<Patterns>(id)?.unwrap_or_default();
+        for ((id, own_side), count) in slots {
+            let counts = PatternCounts::clone(&*self.sources.pattern(id)?);
             let transition = Wording::new(&counts.pattern, own_side).is_transition();
             relations.push((
                 (transition, Reverse(count), own_side != side),
@@ -61,25 +82,35 @@ impl<'a> Inquiry<'a> {
         Ok(relations.into_iter().map(|(_, relation)| relation).collect())
     }
 
-    /// What the relation is like from the entity's side, and from that of its values.
-    fn natures(&self, relation: &Resolved, slot: Slot) -> Result<[Nature; 2]> {
-        let mut assessment = Assessment::new(self.counts, self.model, relation)?;
-        for ((id, side), _) in self.pooler.group(slot) {
-            if let Some(labels) = labels::of(&self.counts.view, self.counts.owner, id)? {
-                assessment.inherit(labels.swapped_if(side != slot.1));
+    /// Each relation with its values, but for those that an earlier one has taken in.
+    pub fn answers(
+        &self,
+        relations: Vec<Resolved>,
+        side: Side,
+    ) -> impl Iterator<Item = Result<(Resolved, Vec<Value>)>> {
+        let mut used = BTreeSet::new();
+        let answer = move |relation: Resolved| {
+            let slot = (relation.id, side.swapped_if(relation.swapped));
+            if used.contains(&slot) {
+                return Ok(None);
             }
-        }
-        Ok(assessment.natures(slot.1))
+            let pooled = self.pooler.pool(slot, &relation.counts.pattern)?;
+            used.extend(pooled.keys().copied());
+            let values = self.values(&relation, slot, &pooled)?;
+            Ok(Some((relation, values)))
+        };
+        relations.into_iter().map(answer).flatten_ok()
     }
 
     /// The entity's values in one relation, in the order in which they are listed.
-    pub fn values(
+    fn values(
         &self,
         relation: &Resolved,
         slot: Slot,
         pooled: &BTreeMap<Slot, Bearing>,
     ) -> Result<Vec<Value>> {
-        let [nature, inverse] = self.natures(relation, slot)?;
+        let (natures, other_side) = (self.sources.natures(relation)?, slot.1.swapped_if(true));
+        let [nature, inverse] = [slot.1, other_side].map(|side| natures[side as usize]);
         let mut values = self.judged(pooled, nature)?;
         // Whether Ann still lives in Oslo is told by Ann's timeline, not Oslo's. Where both sides
         // are unique, the one with more rivals tells, so that a fact has one status.
@@ -88,14 +119,12 @@ impl<'a> Inquiry<'a> {
             value.named.kind.is_name() || value.named.kind == EntityType::Unknown
         };
         for value in values.iter_mut().filter(|_| inverse.has_rivals()).filter(is_entity) {
-            let other = Self::new(self.counts, self.model, value.ids[0], self.at)?;
-            let pooled =
-                other.pooler.pool((slot.0, slot.1.swapped_if(true)), &relation.counts.pattern)?;
-            let rivals = other.judged(&pooled, inverse)?;
-            if Some((rivals.len(), slot.1 == Side::Y)) > own_rivals
-                && let Some(same) = rivals.iter().find(|rival| rival.ids.contains(&self.entity))
+            let rivals =
+                self.rivals(value, (slot.0, other_side), &relation.counts.pattern, inverse)?;
+            if Some((rivals.values, slot.1 == Side::Y)) > own_rivals
+                && let Some(&status) = rivals.statuses.get(&self.entity)
             {
-                value.status = same.status;
+                value.status = status;
             }
         }
         values.sort_by_cached_key(|value| {
@@ -105,19 +134,39 @@ impl<'a> Inquiry<'a> {
         Ok(values)
     }
 
+    /// The entity and its rivals, on the timeline of one of its values, which fills `slot`.
+    pub fn rivals(
+        &self,
+        value: &Value,
+        slot: Slot,
+        pattern: &Pattern,
+        nature: Nature,
+    ) -> Result<Arc<Rivals>> {
+        self.sources.rivals.get((value.ids[0], slot), || {
+            let other = Self::new(self.sources, value.ids[0])?;
+            let values = other.judged(&other.pooler.pool(slot, pattern)?, nature)?;
+            let statuses: HashMap<_, _> = values
+                .iter()
+                .flat_map(|value| value.ids.iter().map(|&id| (id, value.status)))
+                .collect();
+            let bytes = statuses.capacity() * size_of::<(EntityId, Status)>();
+            Ok((Rivals { values: values.len(), statuses, leader: leader(&values) }, bytes))
+        })
+    }
+
     /// The entity's values, with the statuses that its own timeline gives them.
     fn judged(&self, pooled: &BTreeMap<Slot, Bearing>, nature: Nature) -> Result<Vec<Value>> {
         let mut mentions = BTreeMap::<EntityId, Vec<_>>::new();
         for (&(pattern, side), &bearing) in pooled {
-            for row in self.counts.rows::<Timelines, _>((pattern, side, self.entity)) {
+            for row in self.sources.counts.rows::<Timelines, _>((pattern, side, self.entity)) {
                 let (key, seen) = row?;
-                if self.at.zip(key.date).is_none_or(|(at, date)| date.is_by_end_of(at)) {
+                if self.sources.at.zip(key.date).is_none_or(|(at, date)| date.is_by_end_of(at)) {
                     mentions.entry(key.value).or_default().push((key, seen.count, bearing));
                 }
             }
         }
         let named = mentions.into_iter().map(|(id, mentions)| {
-            Ok(self.counts.entity(id)?.map(|named| Value {
+            Ok(self.sources.entity(id)?.map(|named| Value {
                 named,
                 ids: vec![id],
                 status: Status::Unknown,
@@ -144,7 +193,7 @@ impl<'a> Inquiry<'a> {
                     standing: key.standing,
                 })
             });
-            let statuses = facts::judge(rivals.len(), reports.collect(), nature, self.at);
+            let statuses = facts::judge(rivals.len(), reports.collect(), nature, self.sources.at);
             let stray = nature.unique && mentions(rivals) < least_mentions;
             for (value, status) in rivals.iter_mut().zip(statuses) {
                 value.status = if stray { status.max(Status::Unknown) } else { status };
@@ -166,6 +215,22 @@ impl Value {
         self.mentions.iter().for_each(|&(_, count, _)| total.absorb(count));
         total
     }
+
+    /// Its mentions that have a date, oldest first.
+    pub fn dated(&self) -> impl DoubleEndedIterator<Item = (Date, u64)> {
+        self.mentions.iter().filter_map(|&(key, count, _)| Some((key.date?, count)))
+    }
+
+    /// The dates of its first and last mentions.
+    pub fn seen(&self) -> [Option<String>; 2] {
+        [self.dated().next(), self.dated().next_back()].map(|seen| Some(seen?.0.to_string()))
+    }
+}
+
+/// The current value with the most mentions.
+pub(super) fn leader(values: &[Value]) -> Option<EntityId> {
+    let current = values.iter().filter(|value| value.status == Status::Current);
+    current.map(|value| (value.count(), value.ids[0])).max().map(|(_, id)| id)
 }
 
 /// Joins the spellings of one person, under the one that is mentioned most.

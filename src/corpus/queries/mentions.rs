@@ -2,14 +2,11 @@
 
 use std::io::Read;
 
-use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use crate::corpus::batches::entries_after;
-use crate::corpus::{Corpus, Error, Result, Service};
+use crate::corpus::{Error, Result, Service};
 use crate::extract::{self, Dropped, EntityType, Mention, Rules};
 use crate::formats::{Fault, ReadOptions, Reader};
 
@@ -45,7 +42,7 @@ pub struct MentionLine<'a> {
 }
 
 impl<'a> MentionLine<'a> {
-    fn new(mention: &Mention<'a>) -> Self {
+    pub(super) fn new(mention: &Mention<'a>) -> Self {
         let Mention { pattern, pattern_id, x, y, cues, count, source } = *mention;
         Self {
             doc_id: source.document,
@@ -111,35 +108,5 @@ impl Service {
             skips: tally.skips,
             dropped,
         })
-    }
-}
-
-impl Corpus {
-    /// Hands over every mention as JSON lines, in the order of the log, until `send` says to stop.
-    pub fn export_mentions(&self, mut send: impl FnMut(Vec<u8>) -> bool) -> Result<()> {
-        let (view, rules) = (self.shared.store.view(), self.state.lock().rules.clone());
-        let places = entries_after(&view, self.owner, 0)
-            .map_ok(|entry| entry.live_blocks().map(move |index| (entry.upload, index)));
-        let lines_of = |(upload, index)| {
-            let mut lines = Vec::new();
-            let mut write = |mention: &Mention<'_>| {
-                serde_json::to_writer(&mut lines, &MentionLine::new(mention))
-                    .expect("a vector takes any JSON");
-                lines.push(b'\n');
-            };
-            extract::extract(&view.block(upload, index)?.unwrap_or_default(), &rules, &mut write);
-            Ok(lines)
-        };
-        for wave in &places.flatten_ok().chunks(2 * rayon::current_num_threads()) {
-            let wave: Vec<Vec<u8>> = wave
-                .collect::<Result<Vec<_>>>()?
-                .into_par_iter()
-                .map(lines_of)
-                .collect::<Result<_>>()?;
-            if !wave.into_iter().all(&mut send) {
-                break;
-            }
-        }
-        Ok(())
     }
 }

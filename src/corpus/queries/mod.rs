@@ -3,6 +3,7 @@
 mod classification;
 mod entities;
 mod evidence;
+mod export;
 mod facts;
 mod inquiry;
 mod mentions;
@@ -12,6 +13,7 @@ mod relations;
 mod resolve;
 mod scores;
 mod similar;
+mod sources;
 
 pub use classification::{
     Classification, Kind, LabelSource, Labels, Permanence, Support, Uniqueness,
@@ -19,6 +21,7 @@ pub use classification::{
 pub use entities::{EntityAnswer, EntityRelation, EntityValue};
 pub use evidence::Evidence;
 pub(super) use evidence::quote_all;
+pub use export::{Export, ExportError, FactLine, Namespace, PatternLine, TableFormat, VectorKeys};
 pub use facts::{Fact, FactQuestion, Facts};
 pub use mentions::{Extraction, MentionLine};
 pub use patterns::{MonthCount, PairCount, PatternDetail, PatternList, PatternSummary};

@@ -2,13 +2,13 @@
 //! events that start and end it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::sources::Sources;
 use crate::corpus::Result;
-use crate::corpus::counts::Counts;
-use crate::corpus::model::Model;
-use crate::count::{Patterns, Side, Slots, Wordings};
+use crate::count::Side;
 use crate::extract::{EntityId, Pattern, PatternId};
 use crate::facts::{Bearing, Wording};
 
@@ -19,40 +19,19 @@ const WORDED_MEMBERS: usize = 3;
 pub(super) type Slot = (PatternId, Side);
 
 pub(super) struct Pooler<'a> {
-    counts: &'a Counts<'a>,
-    model: Option<&'a Model>,
+    sources: &'a Sources<'a>,
     /// Every slot that the entity has filled, with its mentions there.
-    pub slots: BTreeMap<Slot, u64>,
+    pub slots: Arc<BTreeMap<Slot, u64>>,
 }
 
 impl<'a> Pooler<'a> {
-    pub fn new(counts: &'a Counts<'a>, model: Option<&'a Model>, entity: EntityId) -> Result<Self> {
-        let slots = counts
-            .rows::<Slots, _>(entity)
-            .map_ok(|((_, pattern, side), count)| ((pattern, side), count));
-        Ok(Self { counts, model, slots: slots.collect::<Result<_>>()? })
-    }
-
-    /// The slots of the model's group for a pattern, most frequent first, each with its pattern.
-    pub fn group(&self, (id, side): Slot) -> Vec<(Slot, &'a Pattern)> {
-        let Some((model, row)) = self.model.and_then(|model| Some((model, model.row(id)?))) else {
-            return Vec::new();
-        };
-        let members = model.groups.of(row).map_or(&[][..], |group| &model.groups.all()[group]);
-        let own_inverse = members.iter().any(|member| member.row as usize == row && member.inverse);
-        let slot = |member: &crate::similarity::Member| {
-            let row = member.row as usize;
-            (
-                (model.ids[row], side.swapped_if(member.inverse != own_inverse)),
-                &model.profiles[row].counts.pattern,
-            )
-        };
-        members.iter().map(slot).collect()
+    pub fn new(sources: &'a Sources<'a>, entity: EntityId) -> Result<Self> {
+        Ok(Self { sources, slots: sources.slots(entity)? })
     }
 
     /// The entity's slots that bear on the relation of one, which is among them if it is filled.
     pub fn pool(&self, asked: Slot, pattern: &Pattern) -> Result<BTreeMap<Slot, Bearing>> {
-        let group = self.group(asked);
+        let group = self.sources.group(asked);
         let worded =
             std::iter::once((asked, pattern)).chain(group.iter().copied().take(WORDED_MEMBERS));
         let wordings = worded
@@ -61,17 +40,14 @@ impl<'a> Pooler<'a> {
             .collect_vec();
         let mut pooled = BTreeMap::from([(asked, Bearing::States)]);
         for word in wordings.iter().flat_map(Wording::related_words).unique() {
-            for row in self.counts.rows::<Wordings, _>(Wordings::of_word(word)) {
-                let ((_, id), _) = row?;
-                for (&slot, _) in self.slots.range((id, Side::X)..=(id, Side::Y)) {
-                    let other = self.counts.get::<Patterns>(id)?.unwrap_or_default().pattern;
-                    let other = Wording::new(&other, slot.1);
-                    if let Some(bearing) =
-                        wordings.iter().find_map(|wording| wording.bearing_of(&other))
-                    {
-                        pooled.entry(slot).or_insert(bearing);
-                    }
+            for slot in self.slots_in(&self.sources.patterns_with(word)?) {
+                if pooled.contains_key(&slot) {
+                    continue;
                 }
+                let other = self.sources.pattern(slot.0)?;
+                let other = Wording::new(&other.pattern, slot.1);
+                let bearing = wordings.iter().find_map(|wording| wording.bearing_of(&other));
+                pooled.extend(bearing.map(|bearing| (slot, bearing)));
             }
         }
         for (slot, _) in group {
@@ -79,5 +55,19 @@ impl<'a> Pooler<'a> {
         }
         pooled.retain(|slot, _| self.slots.contains_key(slot));
         Ok(pooled)
+    }
+
+    /// The entity's slots in some patterns, which are in order. Either list may be far the longer.
+    fn slots_in(&self, patterns: &[PatternId]) -> Vec<Slot> {
+        if self.slots.len() < patterns.len() {
+            return self
+                .slots
+                .keys()
+                .copied()
+                .filter(|(id, _)| patterns.binary_search(id).is_ok())
+                .collect();
+        }
+        let filled = |&id| self.slots.range((id, Side::X)..=(id, Side::Y));
+        patterns.iter().flat_map(filled).map(|(&slot, _)| slot).collect()
     }
 }

@@ -103,6 +103,10 @@ fn id_prefix(model: &Model) -> String {
     format!("r_{}_", model.generation)
 }
 
+pub(super) fn relation_id(model: &Model, group: usize) -> String {
+    format!("{}{group}", id_prefix(model))
+}
+
 fn relation(model: &Model, group: usize) -> Relation {
     let describe = |member: &crate::similarity::Member| {
         let (id, counts) = (
@@ -118,10 +122,5 @@ fn relation(model: &Model, group: usize) -> Relation {
     };
     let patterns: Vec<_> = model.groups.all()[group].iter().map(describe).collect();
     let count = patterns.iter().fold(0, |sum, pattern| pattern.count.saturating_add(sum));
-    Relation {
-        id: format!("{}{group}", id_prefix(model)),
-        name: patterns[0].text.clone(),
-        count,
-        patterns,
-    }
+    Relation { id: relation_id(model, group), name: patterns[0].text.clone(), count, patterns }
 }

@@ -132,6 +132,18 @@ pub(super) async fn list_batches(
     Ok(Json(BatchList { batches, next }))
 }
 
+/// Get a batch, to see whether it is in and how far it has come
+#[utoipa::path(get, path = "/v1/corpora/{corpus}/batches/{id}", params(CorpusName, ("id" = String, Path, description = "The batch's id")),
+    responses((status = OK, description = "The batch", body = Batch))
+)]
+pub(super) async fn get_batch(
+    Existing(corpus): Existing,
+    Id(id): Id,
+    _: Query<Nothing>,
+) -> Answer<Json<Batch>> {
+    blocking(move || corpus.batch(&id)).await.map(Json)
+}
+
 /// Withdraw a batch
 ///
 /// Its text is deleted at once. Its counts go with the next compaction, which starts by itself.

@@ -35,6 +35,13 @@ pub(super) struct FactParameters {
     cursor: Option<String>,
 }
 
+/// Reads the parameter `at`.
+pub(super) fn period(at: Option<String>) -> Answer<Option<Date>> {
+    at.map(|at| Date::parse(&at, None)).transpose().map_err(|_| {
+        Problem::invalid("in the query: at: write a date such as 2010, 2010-06 or 2010-06-01")
+    })
+}
+
 /// Tell what holds for an entity, now or at a date
 #[utoipa::path(get, path = "/v1/corpora/{corpus}/facts", params(CorpusName, FactParameters), responses((status = OK, description = "A page", body = Facts)))]
 pub(super) async fn facts(
@@ -47,10 +54,7 @@ pub(super) async fn facts(
         (None, Some(y)) => (y, Side::Y, None),
         (None, None) => return Err(Problem::invalid("name an entity with x or y")),
     };
-    let at = at.map(|at| Date::parse(&at, None)).transpose();
-    let at = at.map_err(|_| {
-        Problem::invalid("in the query: at: write a date such as 2010, 2010-06 or 2010-06-01")
-    })?;
+    let at = period(at)?;
     let (timeline, page) = (timeline.unwrap_or_default(), Page { limit, cursor }.range()?);
     blocking(move || {
         corpus.facts(&FactQuestion { entity, side, value, pattern, at, timeline, page })

@@ -4,6 +4,8 @@ mod aliases;
 mod batches;
 mod compactions;
 mod corpora;
+mod examples;
+mod exports;
 mod facts;
 mod health;
 mod mentions;
@@ -40,7 +42,7 @@ pub(super) fn all() -> OpenApiRouter<App> {
             corpora::delete_corpus
         ))
         .routes(routes!(batches::post_batch, batches::list_batches))
-        .routes(routes!(batches::withdraw_batch))
+        .routes(routes!(batches::get_batch, batches::withdraw_batch))
         .routes(routes!(compactions::start_compaction, compactions::list_compactions))
         .routes(routes!(compactions::get_compaction, compactions::cancel_compaction))
         .routes(routes!(queries::list_patterns))
@@ -57,7 +59,11 @@ pub(super) fn all() -> OpenApiRouter<App> {
         .routes(routes!(aliases::list_aliases, aliases::add_aliases))
         .routes(routes!(aliases::put_alias, aliases::remove_alias))
         .routes(routes!(mentions::extract))
-        .routes(routes!(mentions::export_mentions))
+        .routes(routes!(exports::export_mentions))
+        .routes(routes!(exports::export_patterns))
+        .routes(routes!(exports::export_facts))
+        .routes(routes!(exports::export_schema))
+        .routes(routes!(exports::export_vectors))
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
         .routes(routes!(health::metrics))
@@ -84,5 +90,7 @@ pub fn openapi() -> String {
     }
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     api.components.get_or_insert_default().add_security_scheme("api_key", bearer);
-    api.to_pretty_json().expect("the description is JSON") + "\n"
+    let mut api = serde_json::json!(api);
+    examples::add_to(&mut api);
+    format!("{api:#}\n")
 }
