@@ -176,7 +176,8 @@ mod sketch {
         prop::collection::vec((prop_oneof![0..3u8, 0..40u8], weight), 0..150)
     }
 
-    fn sketch_of(counting: &mut SpaceSaving, stream: &[(u8, u64)]) -> Sketch {
+    fn sketch_of(capacity: u32, stream: &[(u8, u64)]) -> Sketch {
+        let mut counting = SpaceSaving::new(capacity);
         stream.iter().for_each(|&(item, weight)| counting.add(pair(item), weight));
         counting.finish()
     }
@@ -208,7 +209,7 @@ mod sketch {
     fn a_newcomer_inherits_the_lowest_count_as_its_error() {
         // 2 takes over 1's counter at 2, and 3 takes that over at 3.
         let stream = [(0, 1), (1, 2), (0, 4), (2, 1), (3, 4)];
-        let sketch = sketch_of(&mut SpaceSaving::new(2), &stream);
+        let sketch = sketch_of(2, &stream);
         let top = sketch.top(2).map(|c| (c.pair, c.count, c.error)).collect_vec();
         assert_eq!(top, [(pair(0), 5, 0), (pair(3), 7, 3)]);
     }
@@ -222,7 +223,7 @@ mod sketch {
 
         #[test]
         fn counts_are_bounded_and_frequent_items_kept(capacity in 1..45u32, stream in stream()) {
-            assert_bounds(&sketch_of(&mut SpaceSaving::new(capacity), &stream), capacity, &stream);
+            assert_bounds(&sketch_of(capacity, &stream), capacity, &stream);
         }
 
         #[test]
@@ -231,8 +232,7 @@ mod sketch {
             parts in prop::collection::vec((stream(), any::<usize>()), 2..7),
         ) {
             let (streams, places): (Vec<Stream>, Vec<usize>) = parts.into_iter().unzip();
-            let mut counting = SpaceSaving::new(capacity);
-            let mut sketches = streams.iter().map(|s| sketch_of(&mut counting, s)).collect_vec();
+            let mut sketches = streams.iter().map(|s| sketch_of(capacity, s)).collect_vec();
             for place in &places[1..] {
                 let older = place % (sketches.len() - 1);
                 let newer = sketches.remove(older + 1);
@@ -247,12 +247,11 @@ mod sketch {
             older in stream(),
             newer in stream(),
         ) {
-            let mut counting = SpaceSaving::new(capacity);
-            let mut sketch = sketch_of(&mut counting, &older);
+            let mut sketch = sketch_of(capacity, &older);
             sketch.absorb(Sketch::refilled(capacity, exact(&older).into_iter(), |_| false));
             prop_assert!(sketch.counters().iter().all(|counter| counter.error == 0));
             assert_bounds(&sketch, capacity, &older);
-            sketch.absorb(sketch_of(&mut counting, &newer));
+            sketch.absorb(sketch_of(capacity, &newer));
             assert_bounds(&sketch, capacity, &[older, newer].concat());
         }
     }

@@ -11,7 +11,7 @@ use bytesize::ByteSize;
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
-use crate::corpus::{OPEN_FILES, Service, yield_to_queries};
+use crate::corpus::{OPEN_FILES, Service, yielding_threads};
 use crate::http::{Keys, Limits};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7440";
@@ -73,7 +73,7 @@ impl Serve {
         self.start_logging()?;
         let (keys, limits) = (self.keys(api_key), self.limits()?);
         let address = self.address(&keys)?;
-        rayon::ThreadPoolBuilder::new().start_handler(|_| yield_to_queries()).build_global()?;
+        yielding_threads().build_global()?;
         let (memory, reserve) = (self.memory.as_u64(), self.disk_reserve.map(|size| size.as_u64()));
         let service = Arc::new(Service::open(&self.data, memory.try_into()?, reserve)?);
         let runtime = tokio::runtime::Runtime::new()?;
@@ -129,6 +129,7 @@ impl Serve {
         Ok(Limits {
             idle: Duration::from_secs(self.idle_timeout.into()),
             upload_bytes: self.max_upload.as_u64(),
+            answer_bytes: self.memory.as_u64() / 16,
             streams: (self.memory.as_u64() / MEMORY_PER_STREAM.as_u64()).clamp(4, 32) as usize,
             connections: files.saturating_sub(for_store).clamp(64, MAX_CONNECTIONS) as usize,
         })

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::staging::{HeadStart, stage};
 use super::{Corpus, Error, Result, Service, Settings};
 use crate::formats::{Fault, Format, ReadOptions, Reader, Tally};
 use crate::store::{Changes, Owner, Record, Upload, View};
@@ -171,19 +172,19 @@ impl Service {
             }
         }
         self.shared.store.check_room(0)?;
-        let _uploading = self.corpus(name).ok().map(Uploading::new);
+        let uploading = self.corpus(name).ok().map(Uploading::new);
+        let rules = uploading.as_ref().map(|Uploading(corpus)| corpus.state.lock().rules.clone());
         let mut hash = Xxh3::new();
-        let mut upload = self.shared.store.upload();
+        let upload = self.shared.store.upload();
         let mut reader = Reader::new(Hashing(body, &mut hash), batch.options);
-        while let Some(block) = reader.next_block()? {
-            upload.push(&block)?;
-        }
+        let head_start = stage(&self.shared, &mut reader, &upload, rules.unwrap_or_default())?;
         let tally = reader.into_tally();
         let ReadOptions { format, charset, date, date_order, on_error } = batch.options;
         let parameters = serde_json::json!([format, charset.name(), date, date_order, on_error]);
         hash.update(parameters.to_string().as_bytes());
         let (corpus, _) = self.corpus_or_new(name, &Settings::default())?;
-        let receipt = corpus.append(batch, format!("{:032x}", hash.digest128()), tally, upload)?;
+        let fingerprint = format!("{:032x}", hash.digest128());
+        let receipt = corpus.append(batch, fingerprint, tally, upload, head_start)?;
         // A duplicate is synced too: the first upload may still be on its way to the disk.
         corpus.acknowledge()?;
         Ok((corpus, receipt))
@@ -198,6 +199,7 @@ impl Corpus {
         fingerprint: String,
         tally: Tally,
         upload: Upload<'_>,
+        head_start: HeadStart,
     ) -> Result<Receipt> {
         let mut state = self.state_for_writing()?;
         let seq = state.log.last_seq + 1;
@@ -233,6 +235,7 @@ impl Corpus {
         changes.put(self.owner, &seq.to_be_bytes(), &entry);
         changes.put(self.owner, entry.id.as_bytes(), &Seq(seq));
         upload.keep(changes)?;
+        state.head_starts.extend((head_start.blocks > 0).then_some((seq, head_start)));
         state.log = log;
         state.touch();
         Ok(entry.receipt(false))
@@ -277,6 +280,7 @@ impl Corpus {
             // The reasons for skips quote the text.
             entry.tally.skips.clear();
             entry.withdrawal = Some(log.withdrawals);
+            state.head_starts.remove(&entry.seq);
             changes.put(self.owner, &[], &log);
             changes.put(self.owner, &entry.seq.to_be_bytes(), &entry);
             changes.commit()?;

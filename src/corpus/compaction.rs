@@ -46,7 +46,12 @@ impl Corpus {
         fail::fail_point!("compaction");
         let (counts, frequent) = self.select(&settings, full, job)?;
         let generation = last.map_or(1, |last| last.info.generation + 1);
-        let model = self.build(&counts, &frequent, &settings, generation, job)?;
+        let building = self.shared.building.lock();
+        let model = self
+            .shared
+            .builders
+            .install(|| self.build(&counts, &frequent, &settings, generation, job))?;
+        drop(building);
         job.check()?;
         job.stage("publish");
         let (min_count, edits) = (frequent.min_count, counts.view.sole::<Log>(self.owner)?.edits);
@@ -64,7 +69,6 @@ impl Corpus {
         generation: u64,
         job: &Job,
     ) -> Result<Model> {
-        let _building = self.shared.building.lock();
         let (input, examples) =
             frequent.read(counts, settings, self.word_vectors(counts, settings, SEED, job)?)?;
         self.shared.store.check_room(Index::disk_needed(&input, &settings.vectors))?;
@@ -100,10 +104,15 @@ impl Corpus {
     pub(super) fn trial_index(&self, settings: &Settings) -> Result<(Vec<PatternId>, Index)> {
         let _building = self.shared.building.lock();
         let counts = self.settled_counts(&())?;
-        let frequent = Frequent::select(&counts, settings)?;
-        let (input, _) =
-            frequent.read(&counts, settings, self.word_vectors(&counts, settings, SEED, &())?)?;
-        Ok((frequent.ids(), vectors(&input, settings, &())?))
+        self.shared.builders.install(|| {
+            let frequent = Frequent::select(&counts, settings)?;
+            let (input, _) = frequent.read(
+                &counts,
+                settings,
+                self.word_vectors(&counts, settings, SEED, &())?,
+            )?;
+            Ok((frequent.ids(), vectors(&input, settings, &())?))
+        })
     }
 
     /// The counts of every batch so far, and of no part of a batch.
@@ -161,8 +170,8 @@ impl Corpus {
             TableKind::Sketches,
             store.write_run::<Sketches>(self.owner, refilled.into_iter())?,
         );
-        let mut changes = store.changes();
-        store.merge_runs(self.owner, &mut manifest.runs, &mut changes)?;
+        let changes =
+            store.merge_runs(self.owner, &mut manifest.runs)?.unwrap_or_else(|| store.changes());
         self.publish_counts(&manifest, changes)?;
         Ok((self.counts()?, frequent))
     }

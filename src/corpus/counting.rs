@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::batches::{Log, entries_after};
 use super::counts::Counts;
+use super::staging::HeadStart;
 use super::{Cause, Corpus, Failure, Result};
-use crate::count::{Row, Table, TableKind, TableWriter, Tally};
+use crate::count::{Row, Sorted, Table, TableKind, TableWriter, Tally, Totals};
 use crate::extract::{Compounds, EXTRACTOR_VERSION, Rules, Summary};
 use crate::similarity::{BuildError, Watcher};
-use crate::store::{Changes, Owner, Record, Run, Runs, Store, StoreError, View};
+use crate::store::{Changes, Owner, Record, Run, Runs, Store, StoreError};
 
 /// Raised whenever a table's keys or values change, so that stores recount.
-const TABLES_VERSION: u32 = 1;
+const TABLES_VERSION: u32 = 2;
 /// How many blocks each thread takes between looks at the memory and at the cancel flag.
 const BLOCKS_PER_THREAD: usize = 8;
 
@@ -148,6 +149,8 @@ impl Corpus {
         let mut state = self.state_for_writing()?;
         self.publish_counts(manifest, changes)?;
         state.rules = rules.clone();
+        state.head_starts.retain(|&seq, _| seq > manifest.seq);
+        self.revise();
         Ok(())
     }
 
@@ -158,6 +161,7 @@ impl Corpus {
     ) -> Result<()> {
         changes.put(self.owner, &[], manifest);
         changes.commit()?;
+        self.revise();
         self.counted.send_replace(Counted::new(manifest));
         Ok(())
     }
@@ -172,13 +176,6 @@ struct Pass<'a> {
     watcher: &'a dyn Watcher,
 }
 
-/// A block to count, and where the log stands after it. An empty batch has no block.
-struct Step {
-    block: Option<(u64, u32)>,
-    seq: u64,
-    blocks: u32,
-}
-
 impl Pass<'_> {
     /// Counts the batches that are in the log now.
     fn follow(&self, manifest: &mut Manifest) -> Result<()> {
@@ -186,11 +183,16 @@ impl Pass<'_> {
         let log: Log = shared.store.view().sole(*owner)?;
         let due = log.sentences.saturating_sub(manifest.sentences).max(1);
         while manifest.seq < log.last_seq {
+            self.check()?;
             shared.store.check_room(0)?;
             fail::fail_point!("counting");
             let tally = self.tally(manifest, due)?;
-            self.commit(tally, manifest)?;
-            shared.store.reclaim()?;
+            self.write(tally.into(), manifest)?;
+            self.commit(manifest, shared.store.changes())?;
+            if let Some(changes) = shared.store.merge_runs(*owner, &mut manifest.runs)? {
+                self.commit(manifest, changes)?;
+                shared.store.reclaim()?;
+            }
         }
         Ok(())
     }
@@ -198,82 +200,81 @@ impl Pass<'_> {
     /// Counts as much as the memory holds, and moves the manifest's place in the log past it.
     fn tally(&self, manifest: &mut Manifest, due: u64) -> Result<Tally> {
         let Corpus { shared, owner, .. } = self.corpus;
-        let view = shared.store.view();
-        let mut steps = steps_after(&view, *owner, manifest.seq, manifest.blocks).peekable();
-        let mut tally = Tally::default();
-        while steps.peek().is_some() && tally.bytes() <= shared.memory / 10 {
-            self.watcher.check()?;
-            if self.corpus.is_closing() {
-                return Err(BuildError::Cancelled.into());
-            }
-            let wave: Vec<Step> = steps
-                .by_ref()
-                .take(BLOCKS_PER_THREAD * rayon::current_num_threads())
-                .collect::<Result<_>>()?;
-            let count = |(upload, index)| {
-                let block = view.block(upload, index)?;
-                let block = block
-                    .ok_or_else(|| StoreError::Corrupt("a block of the log is missing".into()))?;
-                Ok(Tally::of_block(&block, self.rules, upload, index))
-            };
-            for counted in wave
-                .par_iter()
-                .filter_map(|step| step.block)
-                .map(count)
-                .collect::<Result<Vec<_>>>()?
+        let (view, tally, mut wave) = (shared.store.view(), Tally::default(), Vec::new());
+        let count = |(upload, index)| {
+            let missing = || StoreError::Corrupt("a block of the log is missing".into());
+            let block = view.block(upload, index)?.ok_or_else(missing)?;
+            tally.add(&block, self.rules, upload, index);
+            self.watcher.advance(block.rows() as f64 / due as f64);
+            Result::Ok(())
+        };
+        for entry in entries_after(&view, *owner, manifest.seq) {
+            let entry = entry?;
+            if let Some(HeadStart { blocks, tally: ahead, .. }) =
+                self.head_start(entry.seq, manifest)
             {
-                self.watcher.advance(counted.rows as f64 / due as f64);
-                tally.append(counted);
+                tally.append(ahead);
+                manifest.blocks = blocks;
             }
-            if let Some(last) = wave.last() {
-                (manifest.seq, manifest.blocks) = (last.seq, last.blocks);
+            for index in entry.live_blocks().skip(manifest.blocks as usize) {
+                if wave.len() == BLOCKS_PER_THREAD * rayon::current_num_threads() {
+                    wave.par_drain(..).try_for_each(count)?;
+                    self.check()?;
+                }
+                if wave.is_empty() && tally.bytes() > shared.tally_bytes() {
+                    return Ok(tally);
+                }
+                wave.push((entry.upload, index));
+                manifest.blocks = index + 1;
+            }
+            (manifest.seq, manifest.blocks) = (entry.seq, 0);
+            if tally.bytes() > shared.tally_bytes() {
+                break;
             }
         }
+        wave.into_par_iter().try_for_each(count)?;
         Ok(tally)
     }
 
-    fn commit(&self, tally: Tally, manifest: &mut Manifest) -> Result<()> {
+    /// What the upload of a batch counted, if it is what this pass would count.
+    fn head_start(&self, seq: u64, manifest: &Manifest) -> Option<HeadStart> {
+        let ahead = self.live.then(|| self.corpus.state.lock().head_starts.remove(&seq))??;
+        let same_rules = std::ptr::eq(&*ahead.rules, self.rules) || *ahead.rules == *self.rules;
+        (same_rules && manifest.blocks == 0).then_some(ahead)
+    }
+
+    fn check(&self) -> std::result::Result<(), BuildError> {
+        if self.corpus.is_closing() { Err(BuildError::Cancelled) } else { self.watcher.check() }
+    }
+
+    /// Writes a run of each table, and lists them in the manifest.
+    fn write(&self, counts: Sorted, manifest: &mut Manifest) -> Result<()> {
         let Corpus { shared, owner, .. } = self.corpus;
-        manifest.sentences += tally.rows;
-        manifest.mentions = manifest.mentions.saturating_add(tally.mentions);
-        manifest.summary += tally.summary;
-        manifest.patterns +=
-            Counts::of(&shared.store, *owner, manifest.clone()).unseen(tally.pattern_ids())?;
+        let Totals { rows, mentions, summary } = counts.totals;
+        manifest.sentences += rows;
+        manifest.mentions = manifest.mentions.saturating_add(mentions);
+        manifest.summary += summary;
+        let (ids, earlier) = (counts.pattern_ids(), manifest.clone());
         let writer = RunWriter { store: &shared.store, owner: *owner, written: Mutex::default() };
-        tally.write(manifest.counters, &writer)?;
-        writer
-            .written
-            .into_inner()
-            .into_iter()
-            .for_each(|(table, run)| manifest.runs.push(table, run));
-        let mut changes = shared.store.changes();
-        shared.store.merge_runs(*owner, &mut manifest.runs, &mut changes)?;
+        let (written, unseen) = rayon::join(
+            || counts.write(manifest.counters, &writer),
+            || Counts::of(&shared.store, *owner, earlier).unseen(ids),
+        );
+        written?;
+        manifest.patterns += unseen?;
+        for (table, run) in writer.written.into_inner() {
+            manifest.runs.push(table, run);
+        }
+        Ok(())
+    }
+
+    fn commit(&self, manifest: &Manifest, changes: Changes<'_>) -> Result<()> {
         if self.live {
             self.corpus.publish_counts(manifest, changes)
         } else {
             Ok(changes.commit()?)
         }
     }
-}
-
-fn steps_after<'a>(
-    view: &'a View<'_>,
-    owner: Owner,
-    seq: u64,
-    blocks: u32,
-) -> impl Iterator<Item = Result<Step>> + 'a {
-    itertools::Itertools::flatten_ok(entries_after(view, owner, seq).map(move |entry| {
-        let entry = entry?;
-        let done = if entry.seq == seq + 1 { blocks } else { 0 };
-        let (upload, seq) = (entry.upload, entry.seq);
-        let step =
-            move |index| Step { block: Some((upload, index)), seq: seq - 1, blocks: index + 1 };
-        Ok(entry.live_blocks().skip(done as usize).map(step).chain([Step {
-            block: None,
-            seq,
-            blocks: 0,
-        }]))
-    }))
 }
 
 struct RunWriter<'a> {

@@ -6,7 +6,7 @@ use super::counting::Manifest;
 use super::{Corpus, Result};
 use crate::classify::{Point, Profile, Series};
 use crate::count::{
-    Entities, EntityCounts, Key, Pair, PatternCounts, Patterns, Row, Side, Standing, Table,
+    Entities, EntityCounts, Key, KeysOf, Pair, PatternCounts, Patterns, Row, Side, Standing, Table,
     Timelines,
 };
 use crate::extract::{EntityId, EntityType, PatternId};
@@ -69,10 +69,10 @@ impl<'a> Counts<'a> {
         let mut seen = 0;
         if ids.len() as u64 * ROWS_PER_LOOKUP < self.manifest.patterns {
             for &id in &ids {
-                seen += usize::from(self.get::<Patterns>(id)?.is_some());
+                seen += usize::from(self.get::<KeysOf<Patterns>>(id)?.is_some());
             }
         } else {
-            for row in self.all::<Patterns>() {
+            for row in self.all::<KeysOf<Patterns>>() {
                 seen += usize::from(ids.binary_search(&row?.0).is_ok());
             }
         }

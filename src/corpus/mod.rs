@@ -17,11 +17,13 @@ mod reading;
 mod scheduler;
 mod service;
 mod settings;
+mod staging;
 mod status;
 mod thresholds;
 mod word_vectors;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -35,7 +37,7 @@ pub use jobs::{Compaction, Job, JobState};
 pub use labels::{KindLabel, PermanenceLabel, UniquenessLabel, UserDirection, UserLabels};
 pub use model::ModelInfo;
 pub use queries::*;
-pub use scheduler::yield_to_queries;
+pub use scheduler::{yield_to_queries, yielding_threads};
 pub use service::Service;
 pub use settings::Settings;
 pub use status::Status;
@@ -60,8 +62,11 @@ impl Record for Aliases {
 /// What the corpora of one service share.
 struct Shared {
     store: Store,
-    /// The bytes that counting may hold.
+    /// The bytes for ingest, counting and caches together.
     memory: usize,
+    head_start_bytes: AtomicUsize,
+    /// Compactions have threads of their own, so that counting never queues behind one.
+    builders: rayon::ThreadPool,
     counter: scheduler::Signal,
     compactor: scheduler::Signal,
     /// Held while vectors are built, so that one build at a time takes the machine's memory.
@@ -71,6 +76,11 @@ struct Shared {
 }
 
 impl Shared {
+    /// The bytes that counting gathers before it writes, and that all head starts may hold.
+    fn tally_bytes(&self) -> usize {
+        self.memory / 6
+    }
+
     /// Clears the disk of deleted text now, unless a long read holds it: the compactor then does.
     fn purge(&self) {
         let deadline = Instant::now() + Duration::from_secs(2);
@@ -95,6 +105,7 @@ pub struct Corpus {
     model: Mutex<Option<(Arc<Model>, Instant)>>,
     uploading: AtomicUsize,
     deleted: AtomicBool,
+    revision: AtomicU64,
 }
 
 /// The corpus's small records, as they are in the store, and what is going on.
@@ -107,6 +118,8 @@ struct State {
     published: Option<Published>,
     /// How many withdrawals have left the model and the disk.
     forgotten: u64,
+    /// By the `seq` of batches that are waiting to be counted.
+    head_starts: BTreeMap<u64, staging::HeadStart>,
     jobs: jobs::Jobs,
     /// When something last arrived that the model does not have, and when the first such thing did.
     changed: Option<(Instant, Instant)>,
@@ -136,6 +149,7 @@ impl Corpus {
             rules,
             forgotten: published.as_ref().map_or(0, |model| model.withdrawals),
             published,
+            head_starts: BTreeMap::new(),
             jobs: jobs::Jobs::default(),
             changed: None,
         };
@@ -153,12 +167,23 @@ impl Corpus {
             model: Mutex::new(None),
             uploading: AtomicUsize::new(0),
             deleted: AtomicBool::new(false),
+            revision: AtomicU64::new(0),
         }))
     }
 
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// While this stays the same, so does the answer to every question. No other corpus has it.
+    pub fn revision(&self) -> (u32, u64) {
+        (self.owner.0, self.revision.load(Ordering::Acquire))
+    }
+
+    /// Called after anything that can change an answer.
+    fn revise(&self) {
+        self.revision.fetch_add(1, Ordering::Release);
     }
 
     /// Changes the settings by a JSON merge patch, over the defaults if `replace`.
@@ -245,6 +270,7 @@ impl Corpus {
     /// Makes what was committed durable, outside the lock so that requests share a sync, and
     /// lets the background threads know.
     fn acknowledge(&self) -> Result<()> {
+        self.revise();
         self.shared.store.sync()?;
         self.shared.counter.notify();
         Ok(())

@@ -15,7 +15,7 @@ use crate::similarity::{Groups, Index, Neighbour};
 use crate::store::{BlobId, Record};
 
 /// Raised whenever [`Model`] changes, so that stores build a new one.
-const MODEL_VERSION: u32 = 1;
+const MODEL_VERSION: u32 = 2;
 const RELATIVES: usize = 6;
 const LEAST_RELATIVE_SCORE: f32 = 0.4;
 
@@ -178,6 +178,7 @@ impl Corpus {
         *self.model.lock() = Some((Arc::new(model), Instant::now()));
         let mut state = self.state.lock();
         state.published = Some(published);
+        self.revise();
         let outdated = state.outruns_model(&manifest);
         state.changed = state.changed.filter(|_| outdated).map(|(last, _)| (last, last));
         drop(state);

@@ -87,6 +87,11 @@ pub fn yield_to_queries() {
     rustix::process::nice(10).ok();
 }
 
+/// A pool whose threads yield to queries.
+pub fn yielding_threads() -> rayon::ThreadPoolBuilder {
+    rayon::ThreadPoolBuilder::new().start_handler(|_| yield_to_queries())
+}
+
 fn count(_: &Shared, corpora: Vec<Arc<Corpus>>) {
     for corpus in corpora {
         let last_seq = corpus.state.lock().log.last_seq;

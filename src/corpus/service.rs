@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Corpus, Error, Result, Settings, Shared, scheduler};
+use super::{Cause, Corpus, Error, Failure, Result, Settings, Shared, scheduler};
 use crate::store::{Backup, Disk, Owner, Record, Store};
 
 const MAX_CORPORA: usize = 10_000;
@@ -45,10 +45,21 @@ impl Service {
     /// Opens a data folder. `memory` bounds the store's caches, ingest and counting, and nothing
     /// is added once the disk has less free than its `reserve`.
     pub fn open(folder: &Path, memory: usize, reserve: Option<u64>) -> Result<Self> {
-        let (counter, compactor, building, models, stopping) = Default::default();
+        let (head_start_bytes, counter, compactor, building, models, stopping) = Default::default();
         let store = Store::open(folder, memory / 4, reserve)?;
-        let shared =
-            Arc::new(Shared { store, memory, counter, compactor, building, models, stopping });
+        let builders = scheduler::yielding_threads().build();
+        let builders = builders.map_err(|error| Failure::new(Cause::Fault, error.to_string()))?;
+        let shared = Arc::new(Shared {
+            store,
+            memory,
+            head_start_bytes,
+            builders,
+            counter,
+            compactor,
+            building,
+            models,
+            stopping,
+        });
         let mut corpora = BTreeMap::new();
         for entry in shared.store.view().records(Owner::SERVICE, &[]) {
             let CorpusEntry { name, owner } = entry?;

@@ -2,15 +2,17 @@
 
 mod histogram;
 mod sketch;
+mod sorted;
 mod table;
 mod tables;
 mod tally;
 
 pub use histogram::Histogram;
 pub use sketch::{Counter, Pair, Sketch, SpaceSaving};
-pub use table::{Additive, Key, Row, Table, TableKind};
+pub use sorted::{Sorted, TableWriter};
+pub use table::{Additive, Key, KeysOf, Row, Table, TableKind};
 pub use tables::{
     Entities, EntityCounts, Example, NounRun, NounRuns, Pairs, PatternCounts, Patterns, Side,
     Sighting, Sketches, Slots, Standing, TimelineKey, Timelines, Wordings,
 };
-pub use tally::{TableWriter, Tally};
+pub use tally::{Tally, Totals};

@@ -44,6 +44,17 @@ pub struct Sketch {
 }
 
 impl Sketch {
+    /// The sketch of some distinct pairs, given in order with their counts.
+    pub fn of(capacity: u32, pairs: Vec<(Pair, u64)>) -> Self {
+        if pairs.len() > capacity as usize {
+            let mut sketch = SpaceSaving::new(capacity);
+            pairs.into_iter().for_each(|(pair, count)| sketch.add(pair, count));
+            return sketch.finish();
+        }
+        let counters = pairs.into_iter().map(|(pair, count)| Counter { pair, count, error: 0 });
+        Self { capacity, floor: 0, complete: false, counters: counters.collect() }
+    }
+
     /// The best sketch of a pattern's exact counts, which replaces the older ones when added.
     /// Among equal counts, `preferred` pairs get the counters.
     pub fn refilled(
@@ -116,7 +127,7 @@ impl Additive for Sketch {
     }
 }
 
-/// Counts a stream of pairs in bounded memory. It can be used again after [`Self::finish`].
+/// Counts a stream of pairs in bounded memory.
 pub struct SpaceSaving {
     capacity: u32,
     counters: Vec<Counter>,
@@ -168,19 +179,9 @@ impl SpaceSaving {
     }
 
     /// The sketch of what was added.
-    pub fn finish(&mut self) -> Sketch {
-        let mut counters = std::mem::take(&mut self.counters);
-        // Clearing would cost the size of the largest sketch so far, for every small one.
-        for counter in &counters {
-            self.places.remove(&counter.pair);
-        }
-        self.lowest.clear();
+    pub fn finish(self) -> Sketch {
+        let Self { capacity, floor, mut counters, .. } = self;
         counters.sort_unstable_by_key(|counter| counter.pair);
-        Sketch {
-            capacity: self.capacity,
-            floor: std::mem::take(&mut self.floor),
-            complete: false,
-            counters,
-        }
+        Sketch { capacity, floor, complete: false, counters }
     }
 }

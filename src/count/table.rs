@@ -31,6 +31,19 @@ pub trait Table: 'static {
     type Value: Additive + Serialize + DeserializeOwned + Send;
 }
 
+/// A table read without decoding its values.
+pub struct KeysOf<T>(std::marker::PhantomData<T>);
+
+impl<T: Table> Table for KeysOf<T> {
+    const KIND: TableKind = T::KIND;
+    type Key = T::Key;
+    type Value = ();
+}
+
+impl Additive for () {
+    fn absorb(&mut self, (): Self) {}
+}
+
 /// A key with its value.
 pub type Row<T> = (<T as Table>::Key, <T as Table>::Value);
 
@@ -72,10 +85,12 @@ impl Additive for u64 {
 macro_rules! integer_keys {
     ($($integer:ty),*) => {$(
         impl Key for $integer {
+            #[inline]
             fn write(self, out: &mut Vec<u8>) {
                 out.extend_from_slice(&self.to_be_bytes());
             }
 
+            #[inline]
             fn read(bytes: &mut &[u8]) -> Option<Self> {
                 let (first, rest) = bytes.split_first_chunk()?;
                 *bytes = rest;
@@ -89,10 +104,12 @@ integer_keys!(u8, u32, u64);
 macro_rules! tuple_keys {
     ($(($($field:ident $index:tt),*)),*) => {$(
         impl<$($field: Key),*> Key for ($($field,)*) {
+            #[inline]
             fn write(self, _out: &mut Vec<u8>) {
                 $(self.$index.write(_out);)*
             }
 
+            #[inline]
             fn read(_bytes: &mut &[u8]) -> Option<Self> {
                 Some(($($field::read(_bytes)?,)*))
             }

@@ -17,12 +17,18 @@ impl EntityId {
     pub fn of(spelling: &str) -> Self {
         let folded = fold(spelling);
         let mut name = folded.trim();
-        if let Some(("the" | "a" | "an", rest)) = name.split_once(' ') {
-            name = rest;
-        }
+        name = ["the ", "a ", "an "]
+            .iter()
+            .find_map(|article| name.strip_prefix(article))
+            .unwrap_or(name);
         let bare = ["'s", "’s", "'", "’"].iter().find_map(|end| name.strip_suffix(end));
         name = bare.filter(|bare| !bare.trim().is_empty()).unwrap_or(name);
         let mut key = smallvec::SmallVec::<[u8; 64]>::new();
+        if name.bytes().all(|byte| matches!(byte, b' '..=b'-' | b'/'..=b'~')) {
+            // Most names are plain ASCII, of which only the spaces go.
+            key.extend_from_slice(std::mem::take(&mut name).as_bytes());
+            key.retain(|byte| *byte != b' ');
+        }
         for (at, letter) in name.char_indices() {
             let decimal_point = || name[at + 1..].starts_with(|c: char| c.is_ascii_digit());
             match letter {

@@ -19,8 +19,11 @@ mod outline;
 mod paths;
 mod pattern;
 mod phrase;
+mod recent;
 mod roles;
 mod rules;
+
+use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -37,6 +40,7 @@ pub use rules::{Alias, Aliases, EXTRACTOR_VERSION, Rules};
 use crate::sentence::{Block, Date, Document};
 use lexeme::{Term, Vocabulary};
 use phrase::{Kind, Phrase, PhraseTree};
+use recent::Recent;
 
 /// Two entities in a pattern, in one sentence or triple.
 pub struct Mention<'a> {
@@ -172,14 +176,11 @@ fn extract_sentence(
 
 fn extract_triples(block: &Block, rules: &Rules, sink: &mut impl Sink) {
     let strings = &block.strings;
-    let mut patterns = foldhash::HashMap::default();
+    let mut relations = vec![None; strings.count()];
     let mut fillers: Vec<Option<Filler>> = vec![None; strings.count()];
     for (row, triple) in (0..).zip(&block.triples) {
-        let (pattern, pattern_id, cues) = &*patterns.entry(triple.relation).or_insert_with(|| {
-            let pattern = Pattern::of_relation(&strings[triple.relation]);
-            let cues = pattern.pieces().map(|piece| Cues::of_relation(piece.words())).collect();
-            (pattern.clone(), pattern.id(), cues)
-        });
+        let (pattern, pattern_id, cues) = &**relations[triple.relation.index()]
+            .get_or_insert_with(|| read_relation(&strings[triple.relation]));
         let slots = [triple.subject, triple.object];
         for slot in slots {
             fillers[slot.index()].get_or_insert_with(|| rules.entity(&strings[slot]));
@@ -197,6 +198,17 @@ fn extract_triples(block: &Block, rules: &Rules, sink: &mut impl Sink) {
         let (pattern_id, cues, count) = (*pattern_id, *cues, triple.count);
         sink.mention(&Mention { pattern, pattern_id, x, y, cues, count, source });
     }
+}
+
+fn read_relation(words: &str) -> Rc<(Pattern, PatternId, Cues)> {
+    thread_local!(static RELATIONS: Recent<Rc<(Pattern, PatternId, Cues)>> = Recent::new());
+    let read = |words: &str| {
+        let pattern = Pattern::of_relation(words);
+        let cues = pattern.pieces().map(|piece| Cues::of_relation(piece.words())).collect();
+        let id = pattern.id();
+        Rc::new((pattern, id, cues))
+    };
+    RELATIONS.with(|relations| relations.get_or(words, read))
 }
 
 fn sentence_source<'a>(block: &'a Block, document: &Document<'a>, row: usize) -> Source<'a> {
@@ -224,19 +236,17 @@ fn depths(terms: &[Term<'_>]) -> Vec<u32> {
 fn depths_by(count: usize, parent: impl Fn(usize) -> Option<usize>) -> Vec<u32> {
     const UNKNOWN: u32 = u32::MAX;
     let mut depths = vec![UNKNOWN; count];
+    let mut way_up = smallvec::SmallVec::<[usize; 32]>::new();
     for start in 0..count {
-        let unknown_ancestors = |depths: &[u32]| {
-            std::iter::successors(Some(start), |&at| parent(at))
-                .take(count)
-                .take_while(|&at| depths[at] == UNKNOWN)
-                .fold((0, start), |(steps, _), at| (steps + 1, at))
-        };
-        let (steps, top) = unknown_ancestors(&depths);
-        let base = parent(top).map_or(0, |above| depths[above].wrapping_add(1));
-        for (at, depth) in
-            std::iter::successors(Some(start), |&at| parent(at)).zip((0..steps).rev())
-        {
-            depths[at] = base + depth;
+        let mut next = Some(start);
+        while let Some(at) = next.filter(|&at| depths[at] == UNKNOWN && way_up.len() < count) {
+            way_up.push(at);
+            next = parent(at);
+        }
+        let mut depth = next.map_or(UNKNOWN, |known| depths[known]);
+        while let Some(at) = way_up.pop() {
+            depth = depth.wrapping_add(1);
+            depths[at] = depth;
         }
     }
     depths

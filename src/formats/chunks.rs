@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use super::annotated::LineKind;
 use super::lines::Line;
 use super::{Fault, excerpt};
-use crate::sentence::{BlockBuilder, NameTag, ParsedToken, TokenFlags};
+use crate::sentence::{BlockBuilder, NameTag, ParsedToken, TokenFlags, WordNumber};
 
 #[derive(Default)]
 pub(super) struct Chunks(Vec<Chunk>);
@@ -25,7 +25,17 @@ pub(super) struct Morpheme<'a> {
     pub lemma: &'a str,
     pub tags: &'a [&'a str],
     pub conjugation: &'a str,
-    pub name: NameTag<'a>,
+}
+
+impl Morpheme<'_> {
+    pub fn add_to(&self, out: &mut BlockBuilder) -> WordNumber {
+        let given = |field| if field == "*" { "" } else { field };
+        let mut tag = CompactString::default();
+        for level in self.tags.iter().filter(|level| !given(level).is_empty()) {
+            tag.extend([if tag.is_empty() { "" } else { "-" }, level]);
+        }
+        out.new_word([self.surface, given(self.lemma), "", &tag, given(self.conjugation)])
+    }
 }
 
 /// The kinds of line that both formats mark alike. A full-width space is a token, not a blank.
@@ -59,24 +69,24 @@ impl Chunks {
         Ok(())
     }
 
-    pub fn push(&self, morpheme: &Morpheme<'_>, out: &mut BlockBuilder) -> Result<(), String> {
+    pub fn push(
+        &self,
+        word: WordNumber,
+        name: NameTag<'_>,
+        out: &mut BlockBuilder,
+    ) -> Result<(), String> {
         let chunk = self.0.last().ok_or(
             "a token stands before any `* ` bunsetsu line: kankei needs a dependency parse, \
              not only a morphological analysis",
         )?;
-        let given = |field| if field == "*" { "" } else { field };
-        let mut tag = CompactString::default();
-        for level in morpheme.tags.iter().filter(|level| !given(level).is_empty()) {
-            tag.extend([if tag.is_empty() { "" } else { "-" }, level]);
-        }
         let first = chunk.first_token == out.open_tokens();
         let mut flags = TokenFlags::GLUED;
         flags.set(TokenFlags::STARTS_CHUNK, first);
         out.push_token(ParsedToken {
-            word: [morpheme.surface, given(morpheme.lemma), "", &tag, given(morpheme.conjugation)],
+            word,
             head: (!first).then_some(chunk.first_token),
             label: if first { &chunk.label } else { "" },
-            name: morpheme.name,
+            name,
             flags,
         })
     }

@@ -3,6 +3,7 @@
 use compact_str::CompactString;
 
 use super::annotated::{LineKind, Syntax};
+use super::fields::fields;
 use super::lines::Line;
 use super::{ReadError, excerpt};
 use crate::sentence::{BlockBuilder, NameTag, ParsedToken, TokenFlags};
@@ -50,13 +51,20 @@ impl Conllu {
         if let Some((last, glued)) = self.multiword.filter(|&(last, _)| expected <= last) {
             flags.set(TokenFlags::GLUED, if expected == last { glued } else { upos != "ADP" });
         }
-        let bracket = self.follow_brackets(misc.brackets, upos == "PROPN");
+        let in_brackets = !(misc.brackets.is_empty() && self.brackets.is_empty());
+        let bracket =
+            in_brackets.then(|| self.follow_brackets(misc.brackets, upos == "PROPN")).flatten();
         let name = match &bracket {
             Some((class, first)) if misc.name.class.is_empty() => NameTag { class, first: *first },
             _ => misc.name,
         };
+        let parts = [form, lemma, upos, xpos, features];
+        let written = &line[id.len()..][..parts.iter().map(|part| part.len() + 1).sum()];
+        let word = out.word(written, |out| {
+            Ok(out.new_word([form, given(lemma), given(upos), given(xpos), given(features)]))
+        })?;
         out.push_token(ParsedToken {
-            word: [form, given(lemma), given(upos), given(xpos), given(features)],
+            word,
             head: head.checked_sub(1),
             label: given(label),
             name,
@@ -109,21 +117,14 @@ fn given(column: &str) -> &str {
 }
 
 fn columns(line: &str) -> Result<[&str; 10], String> {
-    let mut columns = [""; 10];
-    let (mut count, mut start) = (0, 0);
-    for end in memchr::memchr_iter(b'\t', line.as_bytes()).chain([line.len()]) {
-        match columns.get_mut(count) {
-            Some(column) => *column = &line[start..end],
-            None if line[start..].trim_ascii().is_empty() => break,
-            None => {}
-        }
-        (count, start) = (count + 1, end + 1);
-    }
-    if count != 10 {
+    let mut found = fields(line, b'\t');
+    let columns: [_; 10] = std::array::from_fn(|_| found.next());
+    if columns[9].is_none() || !found.all(|extra| extra.trim_ascii().is_empty()) {
+        let count = line.split('\t').count();
         let line = excerpt(line);
         return Err(format!("CoNLL-U has 10 tab-separated columns, but {line} has {count}"));
     }
-    Ok(columns)
+    Ok(columns.map(Option::unwrap_or_default))
 }
 
 /// What kankei reads from the last column.
@@ -140,8 +141,9 @@ impl<'a> Misc<'a> {
         if column == "_" {
             return misc;
         }
-        for item in column.split('|') {
-            match item.split_once('=').unwrap_or(("NER", item)) {
+        for item in fields(column, b'|') {
+            let equals = item.bytes().position(|byte| byte == b'=');
+            match equals.map_or(("NER", item), |at| (&item[..at], &item[at + 1..])) {
                 ("SpaceAfter", "No") => misc.flags |= TokenFlags::GLUED,
                 ("BunsetuBILabel", "B") => misc.flags |= TokenFlags::STARTS_CHUNK,
                 ("Entity", marks) if marks.contains(['(', ')']) => misc.brackets = marks,

@@ -30,8 +30,11 @@ impl Syntax for Knp {
             ["+", arc, ..] if is_arc(arc) => Ok(()),
             [surface, _, lemma, tag, _, subtag, _, _, _, conjugation, _, ref rest @ ..] => {
                 let name = name_tag(rest.first().unwrap_or(&""));
-                let tags = &[tag, subtag];
-                self.0.push(&Morpheme { surface, lemma, tags, conjugation, name }, out)
+                let morpheme = Morpheme { surface, lemma, tags: &[tag, subtag], conjugation };
+                let written =
+                    &line.text[..line.text.len() - rest.first().map_or(0, |rest| rest.len())];
+                let word = out.word(written, |out| Ok(morpheme.add_to(out)));
+                word.and_then(|word| self.0.push(word, name, out))
             }
             _ => Err(format!(
                 "{} is not a line of `knp -tab` output, where a token has 11 or more fields",

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::annotated::{LineKind, Syntax};
 use super::chunks::{self, Chunks, Morpheme};
+use super::fields::fields;
 use super::lines::Line;
 use super::{Fault, ReadError, excerpt};
-use crate::sentence::{BlockBuilder, NameTag};
+use crate::sentence::{BlockBuilder, NameTag, WordNumber};
 
 #[derive(Default)]
 pub(super) struct Lattice(Chunks);
@@ -20,22 +21,27 @@ impl Syntax for Lattice {
     }
 
     fn read(&mut self, line: &Line<'_>, out: &mut BlockBuilder) -> Result<(), ReadError> {
-        let outcome = if let Some((surface, rest)) = line.text.split_once('\t') {
-            self.read_token(surface, rest, out)
-        } else if let Some(fields) = line.text.strip_prefix("* ") {
-            self.read_chunk(fields, line, out)
-        } else if self.0.count() == 0 {
-            let reason = format!(
-                "{} is not a line of a lattice. If this is CaboCha's tree drawing, \
+        let mut columns = fields(line.text, b'\t');
+        let outcome =
+            if let [Some(surface), Some(features), name] = [(); 3].map(|()| columns.next()) {
+                let name = NameTag::from_prefixed(name.unwrap_or_default().trim_ascii_end());
+                let written = &line.text[..surface.len() + 1 + features.len()];
+                let word = out.word(written, |out| read_word(surface, features, out));
+                word.and_then(|word| self.0.push(word, name, out))
+            } else if let Some(fields) = line.text.strip_prefix("* ") {
+                self.read_chunk(fields, line, out)
+            } else if self.0.count() == 0 {
+                let reason = format!(
+                    "{} is not a line of a lattice. If this is CaboCha's tree drawing, \
                  run it again as `cabocha -f1`",
-                excerpt(line.text.trim())
-            );
-            let drawn = line.text.contains("-D");
-            let kind = if drawn { ReadError::WrongFormat } else { ReadError::BadRow };
-            return Err(kind(line.fault(reason)));
-        } else {
-            Err(format!("{} is neither a bunsetsu line nor a token", excerpt(line.text)))
-        };
+                    excerpt(line.text.trim())
+                );
+                let drawn = line.text.contains("-D");
+                let kind = if drawn { ReadError::WrongFormat } else { ReadError::BadRow };
+                return Err(kind(line.fault(reason)));
+            } else {
+                Err(format!("{} is neither a bunsetsu line nor a token", excerpt(line.text)))
+            };
         outcome.map_err(|reason| ReadError::BadRow(line.fault(reason)))
     }
 
@@ -62,24 +68,22 @@ impl Lattice {
             Err(_) => Err("the bunsetsu has no number; for KNP's output use format=knp".into()),
         }
     }
+}
 
-    fn read_token(&self, surface: &str, rest: &str, out: &mut BlockBuilder) -> Result<(), String> {
-        let (features, name) = rest.split_once('\t').unwrap_or((rest, ""));
-        let fields: SmallVec<[&str; 12]> = features.trim_ascii_end().splitn(12, ',').collect();
-        if fields.len() < 6 {
-            let count = fields.len();
-            return Err(format!("a token has at least 6 comma-separated features, not {count}"));
-        }
-        let (tags, conjugation, lemma) = if is_juman(&fields) {
-            (&fields[..2], fields[3], fields.get(4))
-        } else {
-            (&fields[..4], fields[5], fields.get(if fields.len() > 11 { 10 } else { 6 }))
-        };
-        // A comma in the word itself is written unquoted, and shifts the fields.
-        let lemma = lemma.filter(|_| !surface.contains(',')).copied().unwrap_or_default();
-        let name = NameTag::from_prefixed(name.trim_ascii_end());
-        self.0.push(&Morpheme { surface, lemma, tags, conjugation, name }, out)
+fn read_word(surface: &str, features: &str, out: &mut BlockBuilder) -> Result<WordNumber, String> {
+    let fields: SmallVec<[&str; 12]> = fields(features.trim_ascii_end(), b',').take(12).collect();
+    if fields.len() < 6 {
+        let count = fields.len();
+        return Err(format!("a token has at least 6 comma-separated features, not {count}"));
     }
+    let (tags, conjugation, lemma) = if is_juman(&fields) {
+        (&fields[..2], fields[3], fields.get(4))
+    } else {
+        (&fields[..4], fields[5], fields.get(if fields.len() > 11 { 10 } else { 6 }))
+    };
+    // A comma in the word itself is written unquoted, and shifts the fields.
+    let lemma = lemma.filter(|_| !surface.contains(',')).copied().unwrap_or_default();
+    Ok(Morpheme { surface, lemma, tags, conjugation }.add_to(out))
 }
 
 /// An unknown IPA word has JUMAN's seven fields too, but nothing in the last three. A JUMAN word

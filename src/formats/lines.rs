@@ -11,7 +11,10 @@ pub(super) struct Lines<'a> {
     input: BufReader<Box<dyn Read + 'a>>,
     charset: &'static Encoding,
     longest: usize,
-    line: Vec<u8>,
+    /// The current line if it did not lie whole in the input's buffer.
+    pieced: Vec<u8>,
+    /// Otherwise its length at the start of that buffer, which it is read from.
+    in_place: Option<usize>,
     number: u64,
     after_carriage_return: bool,
     peeked: bool,
@@ -42,7 +45,8 @@ impl<'a> Lines<'a> {
             input,
             charset,
             longest,
-            line: Vec::new(),
+            pieced: Vec::new(),
+            in_place: None,
             number: 0,
             after_carriage_return: false,
             peeked: false,
@@ -69,7 +73,8 @@ impl<'a> Lines<'a> {
 
     fn current(&self) -> Result<Line<'_>, ReadError> {
         let transcoded = self.charset != encoding_rs::UTF_8;
-        match simdutf8::basic::from_utf8(&self.line) {
+        let bytes = self.in_place.map_or(&self.pieced[..], |length| &self.input.buffer()[..length]);
+        match simdutf8::basic::from_utf8(bytes) {
             Ok(text) if !(transcoded && text.contains(char::REPLACEMENT_CHARACTER)) => {
                 // Joined files keep their byte-order marks.
                 let text = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -87,24 +92,29 @@ impl<'a> Lines<'a> {
     }
 
     fn fill_line(&mut self) -> Result<bool, ReadError> {
-        self.line.clear();
+        self.pieced.clear();
+        self.input.consume(self.in_place.take().map_or(0, |length| length + 1));
         loop {
             let line = self.number;
             let buffer =
                 self.input.fill_buf().map_err(|source| ReadError::Stream { line, source })?;
-            let Some(&first) = buffer.first() else { return Ok(!self.line.is_empty()) };
+            let Some(&first) = buffer.first() else { return Ok(!self.pieced.is_empty()) };
             if std::mem::take(&mut self.after_carriage_return) && first == b'\n' {
                 self.input.consume(1);
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let taken = end.unwrap_or(buffer.len());
-            if self.line.len() + taken > self.longest {
+            if self.pieced.len() + taken > self.longest {
                 let reason = format!("the line is over {} MiB long", self.longest >> 20);
                 return Err(ReadError::TooLong(Fault { line: line + 1, reason }));
             }
-            self.line.extend_from_slice(&buffer[..taken]);
             self.after_carriage_return = buffer.get(taken) == Some(&b'\r');
+            if end.is_some() && self.pieced.is_empty() {
+                self.in_place = end;
+                return Ok(true);
+            }
+            self.pieced.extend_from_slice(&buffer[..taken]);
             self.input.consume(taken + usize::from(end.is_some()));
             if end.is_some() {
                 return Ok(true);

@@ -3,6 +3,7 @@
 mod annotated;
 mod chunks;
 mod conllu;
+mod fields;
 mod knp;
 mod lattice;
 mod lines;
@@ -194,6 +195,11 @@ impl<'a> Reader<'a> {
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    /// Whether the input has been read to its end.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
     /// What was read and what was skipped.

@@ -88,7 +88,8 @@ impl SpacyDocs {
                 let starts_document = number == 0;
                 out.start_sentence(Header { starts_document, document: &id, date, sentence: "" });
                 for at in tokens.clone() {
-                    out.push_token(doc.token(at, tokens, &offsets)?)?;
+                    let token = doc.token(at, tokens, &offsets, out)?;
+                    out.push_token(token)?;
                 }
                 out.end_sentence().map_err(|error| {
                     format!("token {}: {}", tokens.start + error.token, error.reason)
@@ -119,6 +120,7 @@ impl Doc<'_> {
         at: usize,
         sentence: &Range<usize>,
         offsets: &[usize],
+        out: &mut BlockBuilder,
     ) -> Result<ParsedToken<'_>, String> {
         let token = &self.tokens[at];
         let bytes = offsets.get(token.start).zip(offsets.get(token.end));
@@ -133,8 +135,13 @@ impl Doc<'_> {
         let name = self.ents.get(self.ents.partition_point(|name| name.end <= token.start));
         let name = name.filter(|name| name.start <= token.start);
         let glued = self.tokens.get(at + 1).is_some_and(|next| next.start == token.end);
+        let parts = [form, &token.lemma, &token.pos, &token.tag, &token.morph];
+        // Any character may stand in a part, so only their lengths can tell them apart.
+        let written = parts.iter().fold(String::new(), |written, part| {
+            written + itoa::Buffer::new().format(part.len()) + ":" + part
+        });
         Ok(ParsedToken {
-            word: [form, &token.lemma, &token.pos, &token.tag, &token.morph],
+            word: out.word(&written, |out| Ok(out.new_word(parts)))?,
             // A custom sentence splitter can leave a head in another sentence.
             head: (head != at && sentence.contains(&head)).then(|| head - sentence.start),
             label: &token.dep,

@@ -6,6 +6,7 @@ use std::io::Read;
 use csv_core::{ReadRecordResult, ReaderBuilder};
 use smallvec::SmallVec;
 
+use super::fields::fields;
 use super::lines::{Line, Lines};
 use super::{Fault, ReadError};
 
@@ -166,8 +167,10 @@ fn finish_quoted_row(
 
 /// The cells of a row, or nothing if it ends inside quotes.
 fn split(row: &str, separator: char) -> Option<Cells<'_>> {
-    if !row.contains('"') || separator == '\t' && row.split('\t').any(closes_early) {
-        return Some(row.split(separator).map(Cow::Borrowed).collect());
+    if memchr::memchr(b'"', row.as_bytes()).is_none()
+        || separator == '\t' && row.split('\t').any(closes_early)
+    {
+        return Some(fields(row, separator as u8).map(Cow::Borrowed).collect());
     }
     let mut reader = ReaderBuilder::new().delimiter(separator as u8).build();
     let input = [row, "\n"].concat();

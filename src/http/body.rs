@@ -100,7 +100,10 @@ impl<R: Read> Read for Bounded<R> {
 
 /// The I/O error that a body failed with.
 pub(super) fn io_error(error: axum::Error) -> io::Error {
-    error.into_inner().downcast().map_or_else(io::Error::other, |error| *error)
+    let causes =
+        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    let kind = causes.filter_map(|cause| cause.downcast_ref().map(io::Error::kind)).next();
+    io::Error::new(kind.unwrap_or(io::ErrorKind::Other), error)
 }
 
 /// Bounds a body's silences, and goes on reading it if its handler gives up. Most clients read the

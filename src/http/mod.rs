@@ -1,6 +1,7 @@
 //! The HTTP API: a thin handler for each resource, over [`crate::corpus`].
 
 mod access;
+mod answers;
 mod body;
 mod connections;
 mod metrics;
@@ -42,6 +43,8 @@ pub struct Limits {
     pub streams: usize,
     /// How many connections are open at once.
     pub connections: usize,
+    /// The memory for the answers to recent questions.
+    pub answer_bytes: u64,
 }
 
 #[derive(Clone)]
@@ -50,6 +53,7 @@ struct App {
     keys: Arc<Keys>,
     limits: Limits,
     streams: Arc<Semaphore>,
+    answers: Arc<answers::Answers>,
     metrics: Arc<metrics::Metrics>,
 }
 
@@ -114,8 +118,9 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) {
     let streams = Arc::new(Semaphore::new(limits.streams));
+    let answers = Arc::new(answers::Answers::new(limits.answer_bytes));
     let (keys, metrics) = (Arc::new(keys), Arc::default());
-    let app = App { service: service.clone(), keys, limits, streams, metrics };
+    let app = App { service: service.clone(), keys, limits, streams, answers, metrics };
     let stop = async {
         stop.await;
         tracing::info!("stopping");

@@ -1,14 +1,10 @@
 //! Collects what a reader finds into blocks, and checks each sentence's tree.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
 use super::block::{DocumentEntry, SentenceEntry};
-use super::strings::Interner;
-use super::{Block, Date, Symbol, Token, TokenFlags, Triple, Word};
+use super::strings::Memo;
+use super::{Block, Date, Symbol, Token, TokenFlags, TreeError, Triple, Word, tree};
 
 /// The most tokens in one sentence.
 const MAX_SENTENCE_TOKENS: usize = 20_000;
@@ -48,19 +44,23 @@ pub struct NameTag<'a> {
 impl<'a> NameTag<'a> {
     /// Reads a BIO, BILOU or BIOES tag such as `B-PERSON`. Anything else is outside a name.
     pub fn from_prefixed(tag: &'a str) -> Self {
-        match tag.split_once('-') {
-            Some(("B" | "U" | "S", class)) => Self { class, first: true },
-            Some(("I" | "L" | "E", class)) => Self { class, first: false },
+        match tag.split_at_checked(2) {
+            Some(("B-" | "U-" | "S-", class)) => Self { class, first: true },
+            Some(("I-" | "L-" | "E-", class)) => Self { class, first: false },
             _ => Self::default(),
         }
     }
 }
 
+/// A word's place in the block that is being built.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WordNumber(u32);
+
 /// A token as a reader found it. What the parser left out is empty.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParsedToken<'a> {
-    /// The form, lemma, universal tag, own tag and features; see [`Word`].
-    pub word: [&'a str; 5],
+    /// From [`BlockBuilder::word`].
+    pub word: WordNumber,
     /// The head token's index in the sentence.
     pub head: Option<usize>,
     /// The dependency label.
@@ -84,23 +84,13 @@ pub struct TripleText<'a> {
     pub evidence: &'a str,
 }
 
-/// Why a sentence's heads do not form a tree.
-#[derive(Debug)]
-pub struct TreeError {
-    /// The index of the token at fault.
-    pub token: usize,
-    /// What is wrong with it.
-    pub reason: &'static str,
-}
-
 /// Turns a stream of sentences or triples into blocks.
 #[derive(Default)]
 pub struct BlockBuilder {
     block: Block,
     full: VecDeque<Block>,
-    interner: Interner,
-    words: HashTable<(u64, u32)>,
-    hasher: RandomState,
+    symbols: Memo<Symbol>,
+    words: Memo<WordNumber>,
     /// The open sentence: its id, heads and size.
     sentence: Symbol,
     heads: Vec<Option<usize>>,
@@ -131,10 +121,31 @@ impl BlockBuilder {
         self.heads.len()
     }
 
+    /// The word that the input writes so. Only a new one is `read`, to a call of [`Self::new_word`].
+    #[inline]
+    pub fn word(
+        &mut self,
+        written: &str,
+        read: impl FnOnce(&mut Self) -> Result<WordNumber, String>,
+    ) -> Result<WordNumber, String> {
+        self.sentence_bytes += written.len();
+        self.passage_bytes += written.len();
+        match self.words.get(written) {
+            Some(known) => Ok(known),
+            None => read(self).map(|word| self.words.insert(written, word)),
+        }
+    }
+
+    /// Adds a form with its lemma, universal tag, own tag and features; see [`Word`].
+    pub fn new_word(&mut self, texts: [&str; 5]) -> WordNumber {
+        let [form, lemma, upos, xpos, features] = texts.map(|text| self.intern(text));
+        self.block.words.push(Word { form, lemma, upos, xpos, features });
+        WordNumber(self.block.words.len() as u32 - 1)
+    }
+
     /// Adds a token to the open sentence, unless that makes it too long.
     pub fn push_token(&mut self, token: ParsedToken<'_>) -> Result<(), String> {
-        let texts = token.word.iter().chain([&token.label, &token.name.class]);
-        let bytes: usize = texts.map(|text| text.len()).sum();
+        let bytes = token.label.len() + token.name.class.len();
         self.sentence_bytes += bytes;
         self.passage_bytes += bytes;
         if self.heads.len() == MAX_SENTENCE_TOKENS || self.sentence_bytes > MAX_SENTENCE_BYTES {
@@ -145,9 +156,8 @@ impl BlockBuilder {
         }
         let mut flags = token.flags;
         flags.set(TokenFlags::STARTS_NAME, token.name.first);
-        let word = self.intern_word(token.word);
         let (label, name) = (self.intern(token.label), self.intern(token.name.class));
-        self.block.tokens.push(Token { word, head: 0, label, name, flags });
+        self.block.tokens.push(Token { word: token.word.0, head: 0, label, name, flags });
         self.heads.push(token.head);
         Ok(())
     }
@@ -162,7 +172,7 @@ impl BlockBuilder {
         if self.heads.is_empty() {
             return Ok(());
         }
-        self.check_tree()?;
+        tree::check(self.heads.len(), |at| self.heads[at], &mut self.visits)?;
         self.passage_tokens += self.heads.len();
         let start = self.block.tokens.len() - self.heads.len();
         let tokens = self.block.tokens[start..].iter_mut().enumerate();
@@ -212,7 +222,7 @@ impl BlockBuilder {
         let block = &self.block;
         if block.tokens.len().max(block.documents.len()) >= BLOCK_TOKENS
             || block.triples.len() >= BLOCK_TRIPLES
-            || block.strings.bytes() >= BLOCK_BYTES
+            || block.strings.bytes().max(self.words.bytes()) >= BLOCK_BYTES
         {
             self.close_block();
         }
@@ -220,55 +230,16 @@ impl BlockBuilder {
 
     fn close_block(&mut self) {
         let block = std::mem::take(&mut self.block);
-        self.interner.clear();
+        self.symbols.clear();
         self.words.clear();
         if block.rows() > 0 {
             self.full.push_back(block);
         }
     }
 
+    #[inline]
     fn intern(&mut self, text: &str) -> Symbol {
-        self.interner.intern(&mut self.block.strings, text)
-    }
-
-    fn intern_word(&mut self, texts: [&str; 5]) -> u32 {
-        let hash = self.hasher.hash_one(texts);
-        let Block { words, strings, .. } = &self.block;
-        let known = self.words.find(hash, |&(other, index)| {
-            let Word { form, lemma, upos, xpos, features } = words[index as usize];
-            other == hash && [form, lemma, upos, xpos, features].map(|s| &strings[s]) == texts
-        });
-        if let Some(&(_, index)) = known {
-            return index;
-        }
-        let [form, lemma, upos, xpos, features] = texts.map(|text| self.intern(text));
-        let index = self.block.words.len() as u32;
-        self.block.words.push(Word { form, lemma, upos, xpos, features });
-        self.words.insert_unique(hash, (hash, index), |&(hash, _)| hash);
-        index
-    }
-
-    /// Walks up from each token, marking the way; meeting this walk's own mark is a cycle.
-    fn check_tree(&mut self) -> Result<(), TreeError> {
-        const UNSEEN: usize = usize::MAX;
-        self.visits.clear();
-        self.visits.resize(self.heads.len(), UNSEEN);
-        for start in 0..self.heads.len() {
-            let mut token = start;
-            while self.visits[token] == UNSEEN {
-                self.visits[token] = start;
-                let Some(head) = self.heads[token] else { break };
-                let reason = match self.visits.get(head) {
-                    None => "its head is past the end of the sentence",
-                    Some(&walk) if walk == start => "its head leads back to it: a cycle",
-                    Some(_) => {
-                        token = head;
-                        continue;
-                    }
-                };
-                return Err(TreeError { token, reason });
-            }
-        }
-        Ok(())
+        let known = if text.is_empty() { Some(Symbol::EMPTY) } else { self.symbols.get(text) };
+        known.unwrap_or_else(|| self.symbols.insert(text, self.block.strings.push(text)))
     }
 }

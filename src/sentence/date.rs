@@ -110,6 +110,14 @@ impl Date {
     /// Reads any usual spelling. A time of day is dropped, and its zone is not applied.
     pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Self, DateError> {
         use Part::{Month, Number};
+        if let &[a, b, c, d, b'-', e, f, b'-', g, h] = text.as_bytes()
+            && let [Some(year), Some(month), Some(day)] =
+                [&[a, b, c, d][..], &[e, f], &[g, h]].map(number)
+            && let Some(date) = Self::new(year, month, day)
+        {
+            // Nearly every date is written so, and each row of triples has one.
+            return Ok(date);
+        }
         let invalid = || DateError::Invalid(text.chars().take(60).collect());
         let date = match *split(text).ok_or_else(invalid)?.as_slice() {
             [Number { value, digits: 4 }] => Self::new(value, 0, 0),
@@ -156,6 +164,12 @@ impl Date {
         let day = jiff::tz::Offset::UTC.to_datetime(time);
         Self::new(day.year() as u64, day.month() as u64, day.day() as u64)
     }
+}
+
+fn number(digits: &[u8]) -> Option<u64> {
+    digits
+        .iter()
+        .try_fold(0, |sum, &digit| Some(10 * sum + u64::from(char::from(digit).to_digit(10)?)))
 }
 
 /// The numbers and month names before any time of day, or nothing if there is a foreign word.

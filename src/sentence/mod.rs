@@ -2,10 +2,14 @@
 
 mod block;
 mod builder;
+mod codec;
 mod date;
 mod strings;
+mod tree;
 
 pub use block::{Block, Document, Sentence, Token, TokenFlags, Triple, Word};
-pub use builder::{BlockBuilder, Header, NameTag, ParsedToken, TreeError, TripleText};
+pub use builder::{BlockBuilder, Header, NameTag, ParsedToken, TripleText, WordNumber};
+pub use codec::BadBlock;
 pub use date::{Date, DateError, DateOrder};
 pub use strings::{Strings, Symbol};
+pub use tree::TreeError;

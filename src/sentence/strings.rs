@@ -51,7 +51,11 @@ impl Strings {
         (symbol != Symbol::EMPTY).then(|| &self[symbol])
     }
 
-    fn push(&mut self, text: &str) -> Symbol {
+    pub(super) fn is_sound(&self) -> bool {
+        self.bounds.iter().all(|&bound| self.text.is_char_boundary(bound as usize))
+    }
+
+    pub(super) fn push(&mut self, text: &str) -> Symbol {
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
         Symbol(self.count() as u32 - 1)
@@ -61,35 +65,52 @@ impl Strings {
 impl Index<Symbol> for Strings {
     type Output = str;
 
+    #[inline]
     fn index(&self, symbol: Symbol) -> &str {
         let at = symbol.index();
         &self.text[self.bounds[at] as usize..self.bounds[at + 1] as usize]
     }
 }
 
-/// Fills a [`Strings`] table without repeats.
-#[derive(Default)]
-pub(super) struct Interner {
-    symbols: HashTable<Symbol>,
+/// Remembers a value for each of some texts, which it keeps end to end.
+pub(super) struct Memo<T> {
+    entries: HashTable<(u32, u32, T)>,
+    texts: Vec<u8>,
     hasher: RandomState,
 }
 
-impl Interner {
-    pub fn intern(&mut self, strings: &mut Strings, text: &str) -> Symbol {
-        if text.is_empty() {
-            return Symbol::EMPTY;
-        }
-        let hash = self.hasher.hash_one(text);
-        if let Some(&symbol) = self.symbols.find(hash, |&symbol| &strings[symbol] == text) {
-            return symbol;
-        }
-        let symbol = strings.push(text);
-        self.symbols.insert_unique(hash, symbol, |&symbol| self.hasher.hash_one(&strings[symbol]));
-        symbol
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self { entries: HashTable::new(), texts: Vec::new(), hasher: RandomState::default() }
+    }
+}
+
+impl<T: Copy> Memo<T> {
+    #[inline]
+    pub fn get(&self, text: &str) -> Option<T> {
+        let is_text =
+            |&(start, end, _): &_| self.texts[start as usize..end as usize] == *text.as_bytes();
+        self.entries.find(self.hasher.hash_one(text.as_bytes()), is_text).map(|&(.., value)| value)
+    }
+
+    /// The text must be new.
+    pub fn insert(&mut self, text: &str, value: T) -> T {
+        let start = self.texts.len() as u32;
+        self.texts.extend_from_slice(text.as_bytes());
+        let entry = (start, self.texts.len() as u32, value);
+        let hash =
+            |&(start, end, _): &_| self.hasher.hash_one(&self.texts[start as usize..end as usize]);
+        self.entries.insert_unique(hash(&entry), entry, hash);
+        value
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.texts.len()
     }
 
     pub fn clear(&mut self) {
-        self.symbols.clear();
+        self.entries.clear();
+        self.texts.clear();
     }
 }
 

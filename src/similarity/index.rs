@@ -1,27 +1,24 @@
 //! The vectors of a corpus's patterns, with each pattern's nearest.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::matrix::Sparse;
-use super::mirrored::Mirrored;
 use super::pairs::{self, PairMatrix};
 use super::rich::{self, Refinement};
-use super::search::{self, Candidate, Neighbour, best_first};
+use super::search::{self, Neighbour, Refine, Searchable};
 use super::{BuildError, Features, Input, SpaceKind, VectorSettings, Watcher, word2vec};
 use crate::count::Pair;
 
 /// How many neighbours of each pattern are found ahead of time.
 const PRECOMPUTED: usize = 32;
-/// How many candidates the dense vectors give for each neighbour that is wanted.
-const CANDIDATES: usize = 6;
 
 /// What is searched.
 #[derive(Debug, Serialize, Deserialize)]
 enum Space {
-    Dense(Mirrored),
+    Dense(Searchable),
     /// The pair matrix itself, here by column.
     Sparse {
         columns: Sparse,
@@ -49,18 +46,19 @@ impl Index {
         watcher.stage("pmi");
         let (weights, pairs) = PairMatrix::new(input, settings);
         let dimensions = settings.dimensions as usize;
+        let dense = |vectors| Space::Dense(Searchable::new(vectors));
         let (space, refinement) = match (settings.space, settings.features) {
             (SpaceKind::Pca, Features::Rich) => {
                 let (vectors, refinement) = rich::build(input, weights, dimensions, seed, watcher)?;
-                (Space::Dense(vectors), Some(refinement))
+                (dense(vectors), Some(refinement))
             }
             (SpaceKind::Pca, Features::Pairs) => {
                 watcher.stage("svd");
-                (Space::Dense(pairs::reduced(&weights, dimensions, seed, watcher)?), None)
+                (dense(pairs::reduced(&weights, dimensions, seed, watcher)?), None)
             }
             (SpaceKind::Sparse, _) => (Space::Sparse { columns: pairs.rows.transposed() }, None),
             (SpaceKind::Word2vec, _) => {
-                (Space::Dense(word2vec::compose(input, &weights, &pairs.columns)), None)
+                (dense(word2vec::compose(input, &weights, &pairs.columns)), None)
             }
         };
         let mut index =
@@ -72,8 +70,16 @@ impl Index {
     /// Finds every pattern's nearest ahead of time.
     pub fn precompute(&mut self, watcher: &dyn Watcher) -> Result<(), BuildError> {
         watcher.stage("neighbours");
-        self.neighbours =
-            search::for_all(self.has_vector.len(), watcher, |rows| self.search(rows, PRECOMPUTED))?;
+        let refine = |first, second, cosines| self.refined(first, second, cosines);
+        let one_by_one = |row| watcher.check().map(|()| self.search(row, PRECOMPUTED));
+        self.neighbours = match &self.space {
+            Space::Dense(dense) => {
+                dense.nearest_of_all(PRECOMPUTED, self.if_refined(&refine), watcher)
+            }
+            Space::Sparse { .. } => {
+                (0..self.has_vector.len()).into_par_iter().map(one_by_one).collect()
+            }
+        }?;
         Ok(())
     }
 
@@ -88,12 +94,14 @@ impl Index {
         let dimensions = (settings.dimensions as usize).min(2 * input.kept);
         (per_entry * entries
             + 256 * input.pair_totals.len()
-            + input.kept * (per_dimension * dimensions + 12 * PRECOMPUTED)) as u64
+            + input.kept * (per_dimension * dimensions + 96 * PRECOMPUTED)) as u64
     }
 
     /// About how much it takes to store.
     pub fn disk_needed(input: &Input, settings: &VectorSettings) -> u64 {
-        Self::memory_needed(input, settings) / 3
+        let halves = if settings.space == SpaceKind::Sparse { 0 } else { 2 };
+        let dimensions = (settings.dimensions as usize).min(2 * input.kept);
+        (input.kept * (halves * dimensions * size_of::<f32>() + 1024)) as u64
     }
 
     /// The nearest patterns, best first, or nothing if the pattern has no vector.
@@ -101,7 +109,7 @@ impl Index {
         self.has_vector[row].then(|| {
             match self.neighbours.get(row).filter(|_| limit <= PRECOMPUTED) {
                 Some(known) => known[..limit.min(known.len())].into(),
-                None => self.search(row..row + 1, limit).swap_remove(0).into(),
+                None => self.search(row, limit).into(),
             }
         })
     }
@@ -134,7 +142,7 @@ impl Index {
 
     /// A pattern's dense vector, unless it has none or the space is sparse.
     pub fn vector(&self, row: usize) -> Option<Vec<f32>> {
-        let Space::Dense(vectors) = &self.space else { return None };
+        let Space::Dense(Searchable { vectors, .. }) = &self.space else { return None };
         self.has_vector[row].then(|| vectors.halves.each_ref().map(|half| half.row(row)).concat())
     }
 
@@ -147,7 +155,7 @@ impl Index {
     pub fn bytes(&self) -> usize {
         let neighbours = self.neighbours.len() * PRECOMPUTED * size_of::<Neighbour>();
         let space = match &self.space {
-            Space::Dense(vectors) => vectors.bytes(),
+            Space::Dense(dense) => dense.vectors.bytes() * 5 / 4,
             Space::Sparse { columns } => columns.bytes(),
         };
         space
@@ -165,7 +173,7 @@ impl Index {
 
     fn cosines(&self, first: usize, second: usize) -> [f32; 2] {
         match &self.space {
-            Space::Dense(vectors) => vectors.cosines(first, second),
+            Space::Dense(dense) => dense.vectors.cosines(first, second),
             Space::Sparse { .. } => self.pair_cosines(first, second),
         }
     }
@@ -177,24 +185,15 @@ impl Index {
         self.refinement.as_ref().map_or(cosines, refine)
     }
 
-    fn search(&self, rows: Range<usize>, limit: usize) -> Vec<Vec<Neighbour>> {
-        let wanted = if self.refinement.is_some() { limit * CANDIDATES } else { limit };
-        let candidates = match &self.space {
-            Space::Dense(vectors) => search::dense(vectors, rows.clone(), wanted),
-            Space::Sparse { columns } => {
-                search::sparse(&self.pairs.rows, columns, rows.clone(), wanted)
-            }
-        };
-        let rank = |(row, candidates): (usize, Vec<Candidate>)| {
-            let scored = candidates.iter().filter_map(|other| {
-                Neighbour::new(other.row, self.refined(row, other.row as usize, other.cosines))
-            });
-            let mut found: Vec<Neighbour> = scored.collect();
-            found.sort_unstable_by(best_first);
-            found.truncate(limit);
-            found.shrink_to_fit();
-            found
-        };
-        rows.zip(candidates).map(rank).collect()
+    fn search(&self, row: usize, limit: usize) -> Vec<Neighbour> {
+        let refine = |first, second, cosines| self.refined(first, second, cosines);
+        match &self.space {
+            Space::Dense(dense) => dense.nearest(row, limit, self.if_refined(&refine)),
+            Space::Sparse { columns } => search::sparse(&self.pairs.rows, columns, row, limit),
+        }
+    }
+
+    fn if_refined<'a>(&self, refine: Refine<'a>) -> Option<Refine<'a>> {
+        self.refinement.is_some().then_some(refine)
     }
 }

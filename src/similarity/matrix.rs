@@ -6,6 +6,8 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::kernels::vectorised;
+
 pub(super) const ROW_BLOCK: usize = 512;
 
 /// A matrix that stores only its non-zero entries.
@@ -142,16 +144,13 @@ pub(super) fn sparse_norm(row: &[(u32, f32)]) -> f32 {
 pub struct Dense {
     height: usize,
     width: usize,
+    #[serde(with = "as_bytes")]
     values: Vec<f32>,
 }
 
 impl Dense {
     /// A matrix whose rows `fill` writes, given each row's index and zeros.
-    pub(super) fn from_fn(
-        height: usize,
-        width: usize,
-        fill: impl Fn(usize, &mut [f32]) + Sync,
-    ) -> Self {
+    pub fn from_fn(height: usize, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
         let mut matrix = Self { height, width, values: vec![0.0; height * width] };
         matrix.par_rows_mut().enumerate().for_each(|(row, values)| fill(row, values));
         matrix
@@ -183,46 +182,80 @@ impl Dense {
         });
     }
 
-    pub(super) fn view(&self) -> MatRef<'_, f32> {
-        MatRef::from_row_major_slice(&self.values, self.height, self.width)
+    /// The values of some rows, end to end.
+    pub(super) fn rows(&self, rows: std::ops::Range<usize>) -> &[f32] {
+        &self.values[rows.start * self.width..rows.end * self.width]
     }
 
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&*self.values)
     }
 
-    /// The product with a small matrix.
-    pub(super) fn times(&self, right: MatRef<'_, f32>) -> Self {
-        let width = right.ncols();
-        let mut values = vec![0.0; self.height * width];
-        values.par_chunks_mut(ROW_BLOCK * width.max(1)).enumerate().for_each(|(block, values)| {
-            let rows = values.len() / width;
-            let out = MatMut::from_row_major_slice_mut(values, rows, width);
-            matmul(
-                out,
-                Accum::Replace,
-                self.view().subrows(block * ROW_BLOCK, rows),
-                right,
-                1.0,
-                Par::Seq,
-            );
-        });
-        Self { height: self.height, width, values }
+    /// The product with a small matrix that is no wider, made in the same memory.
+    pub(super) fn times(mut self, right: MatRef<'_, f32>) -> Self {
+        let (old_width, width) = (self.width, right.ncols());
+        self.values.par_chunks_mut(ROW_BLOCK * old_width.max(1)).for_each_init(
+            Vec::new,
+            |old, values| {
+                values.clone_into(old);
+                let rows = old.len() / old_width;
+                let out =
+                    MatMut::from_row_major_slice_mut(&mut values[..rows * width], rows, width);
+                let left = MatRef::from_row_major_slice(old, rows, old_width);
+                matmul(out, Accum::Replace, left, right, 1.0, Par::Seq);
+            },
+        );
+        for row in (0..self.height).step_by(ROW_BLOCK).filter(|_| width < old_width) {
+            let length = ROW_BLOCK.min(self.height - row) * width;
+            self.values.copy_within(row * old_width..row * old_width + length, row * width);
+        }
+        self.values.truncate(self.height * width);
+        Self { width, ..self }
     }
 }
 
+/// Floats as their bytes, which is many times faster than one by one.
+mod as_bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[f32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(values))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
+        let bytes = <&[u8]>::deserialize(deserializer)?;
+        Ok(bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect())
+    }
+}
+
+#[inline(always)]
 pub(super) fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+    vectorised(
+        #[inline(always)]
+        || sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value),
+    );
 }
 
 /// Summed in lanes, which the compiler may not do to floats unasked.
 pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [0.0; 16];
-    for (a, b) in a.iter().zip(b) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut lanes = [0.0; 32];
+            for (a, b) in a.iter().zip(b) {
+                lanes.iter_mut().zip(a.iter().zip(b)).for_each(|(lane, (a, b))| *lane += a * b);
+            }
+            lanes
+                .iter_mut()
+                .zip(a_rest.iter().zip(b_rest))
+                .for_each(|(lane, (a, b))| *lane += a * b);
+            let eight: [f32; 8] = std::array::from_fn(|at| {
+                lanes[at] + lanes[at + 8] + lanes[at + 16] + lanes[at + 24]
+            });
+            eight.iter().sum()
+        },
+    )
 }
 
 pub(super) fn norm(values: &[f32]) -> f32 {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::contrast::Contrast;
 use super::matrix::Sparse;
 use super::mirrored::Mirrored;
+use super::quantised::Quantised;
 use super::slots::{self, Fillers};
 use super::{BuildError, Input, Observed, Watcher, pairs, search};
 
@@ -40,13 +41,19 @@ pub(super) fn build(
     seed: u64,
     watcher: &dyn Watcher,
 ) -> Result<(Mirrored, Refinement), BuildError> {
-    let counts = Fillers::new(input);
-    let fillers = counts.weighted(input.kept);
     watcher.stage("svd");
-    let by_roles =
-        slots::role_vectors(input, &counts, (3 * dimensions).div_ceil(4), seed, watcher)?;
-    drop(counts);
-    let by_pairs = pairs::reduced(&pairs.over_length(0.6), dimensions, seed, watcher)?;
+    let by_fillers = || {
+        let counts = Fillers::new(input);
+        let by_roles =
+            slots::role_vectors(input, &counts, (3 * dimensions).div_ceil(4), seed, watcher);
+        (by_roles, counts.weighted(input.kept))
+    };
+    let others = || {
+        let by_pairs = pairs::reduced(&pairs.over_length(0.6), dimensions, seed, watcher);
+        (by_pairs, support(input), Contrast::new(input))
+    };
+    let ((by_roles, fillers), (by_pairs, support, contrast)) = rayon::join(by_fillers, others);
+    let (by_roles, by_pairs) = (by_roles?, by_pairs?);
     // Where pairs seldom recur, as in news, their PCA is mostly noise.
     let recurrence = recurrence(input);
     let pair_weight = PAIR_WEIGHT * recurrence.powi(2);
@@ -58,7 +65,7 @@ pub(super) fn build(
     watcher.stage("smooth");
     let strength = SMOOTHING[0] + recurrence * (SMOOTHING[1] - SMOOTHING[0]);
     let vectors = smoothed(&vectors, strength, input, watcher)?;
-    Ok((vectors, Refinement { fillers, support: support(input), contrast: Contrast::new(input) }))
+    Ok((vectors, Refinement { fillers, support, contrast }))
 }
 
 /// A pattern's vector comes from its words, so it is as sure as the least known of them.
@@ -99,9 +106,12 @@ fn smoothed(
     input: &Input,
     watcher: &dyn Watcher,
 ) -> Result<Mirrored, BuildError> {
-    let nearest = search::for_all(input.kept, watcher, |rows| {
-        search::dense(vectors, rows, SMOOTHING_NEIGHBOURS)
-    })?;
+    let nearest =
+        Quantised::new(vectors).nearest_of_all(SMOOTHING_NEIGHBOURS, watcher, |_, mut found| {
+            // The order of a sum must not depend on the threads.
+            found.sort_unstable_by_key(|other| other.row);
+            found
+        })?;
     let evidence = |row: usize| input.patterns[row].pairs.len() as f32 + 1.0;
     Ok(vectors.mixed(|row| {
         nearest[row].iter().map(

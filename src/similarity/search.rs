@@ -1,20 +1,16 @@
-//! Exact search for the nearest rows, in either direction.
+//! Search for the nearest rows, in either direction.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::matrix::Sparse;
+use super::matrix::{Dense, Sparse};
 use super::mirrored::Mirrored;
+use super::quantised::{NOISE, Quantised};
 use super::{BuildError, Watcher};
 
-/// The rows that are searched for together.
-const QUERY_BLOCK: usize = 192;
-/// The candidates scored at a time, so that a tile of scores stays in the cache.
-const TILE: usize = 1024;
+/// How many candidates the dense vectors give for each neighbour, where scores are refined.
+const CANDIDATES: usize = 6;
 /// A score below this is rounding, not likeness.
 const LEAST_SCORE: f32 = 1e-4;
 
@@ -45,126 +41,108 @@ impl Neighbour {
     }
 }
 
-/// Searches for every row, a block at a time and in parallel.
-pub(super) fn for_all<T: Send>(
-    rows: usize,
-    watcher: &dyn Watcher,
-    search: impl Fn(Range<usize>) -> Vec<T> + Sync,
-) -> Result<Vec<T>, BuildError> {
-    let block = |start: usize| {
-        watcher.check()?;
-        let block = start..rows.min(start + QUERY_BLOCK);
-        watcher.advance(block.len() as f64 / rows as f64);
-        Ok(search(block))
-    };
-    let blocks: Vec<Vec<T>> =
-        (0..rows).into_par_iter().step_by(QUERY_BLOCK).map(block).collect::<Result<_, _>>()?;
-    Ok(blocks.into_iter().flatten().collect())
+/// Turns the cosines of two rows into their scores.
+pub type Refine<'a> = &'a (dyn Fn(usize, usize, [f32; 2]) -> [f32; 2] + Sync);
+
+/// Dense vectors. Every row is scanned as bytes, and the best are scored again as floats.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Searchable {
+    pub(super) vectors: Mirrored,
+    #[serde(skip)]
+    bytes: OnceLock<Quantised>,
 }
 
-/// The nearest of each of some rows, in no order.
-pub(super) fn dense(
-    vectors: &Mirrored,
-    queries: Range<usize>,
-    limit: usize,
-) -> Vec<Vec<Candidate>> {
-    let mut best: Vec<Best> = queries.clone().map(|row| Best::new(row, limit)).collect();
-    let mut tiles = [(); 2].map(|()| Mat::<f32>::zeros(TILE, queries.len()));
-    for start in (0..vectors.height()).step_by(TILE) {
-        let rows = TILE.min(vectors.height() - start);
-        for (tile, half) in tiles.iter_mut().zip(&vectors.halves) {
-            let (candidates, asked) = (
-                half.view().subrows(start, rows),
-                half.view().subrows(queries.start, queries.len()),
-            );
-            matmul(
-                tile.as_mut().subrows_mut(0, rows),
-                Accum::Replace,
-                candidates,
-                asked.transpose(),
-                1.0,
-                Par::Seq,
-            );
-        }
-        for (query, best) in best.iter_mut().enumerate() {
-            let [symmetric, antisymmetric] =
-                tiles.each_ref().map(|tile| &tile.col_as_slice(query)[..rows]);
-            for (row, (s, a)) in (start..).zip(symmetric.iter().zip(antisymmetric)) {
-                best.offer(row, s + a, s - a);
-            }
-        }
+impl Searchable {
+    pub(super) fn new(vectors: Mirrored) -> Self {
+        Self { vectors, bytes: OnceLock::new() }
     }
-    best.into_iter().map(Best::finish).collect()
+
+    /// Rows of length one that are their own mirror images.
+    pub fn symmetric(rows: Dense) -> Self {
+        let nothing = Dense::from_fn(rows.height(), 0, |_, _| {});
+        Self::new(Mirrored { halves: [rows, nothing] })
+    }
+
+    /// The nearest of one row, best first.
+    pub fn nearest(&self, row: usize, limit: usize, refine: Option<Refine<'_>>) -> Vec<Neighbour> {
+        self.rank(row, &self.bytes().nearest(row, candidates(limit, refine)), limit, refine)
+    }
+
+    /// The nearest of every row.
+    pub fn nearest_of_all(
+        &self,
+        limit: usize,
+        refine: Option<Refine<'_>>,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<Vec<Neighbour>>, BuildError> {
+        let rank = |row, found: Vec<Candidate>| self.rank(row, &found, limit, refine);
+        self.bytes().nearest_of_all(candidates(limit, refine), watcher, rank)
+    }
+
+    fn bytes(&self) -> &Quantised {
+        self.bytes.get_or_init(|| Quantised::new(&self.vectors))
+    }
+
+    fn rank(
+        &self,
+        row: usize,
+        found: &[Candidate],
+        limit: usize,
+        refine: Option<Refine<'_>>,
+    ) -> Vec<Neighbour> {
+        let score = |other: u32, cosines| {
+            Neighbour::new(
+                other,
+                refine.map_or(cosines, |refine| refine(row, other as usize, cosines)),
+            )
+        };
+        let rough = best(
+            found.iter().filter_map(|other| score(other.row, other.cosines)),
+            candidates(limit, None),
+        );
+        let doubtful =
+            rough.get(limit.saturating_sub(1)).map_or(0.0, |last| last.score - 3.0 * NOISE);
+        let close = rough.iter().take_while(|other| other.score >= doubtful);
+        best(
+            close.filter_map(|other| {
+                score(other.row, self.vectors.cosines(row, other.row as usize))
+            }),
+            limit,
+        )
+    }
 }
 
-/// The same over sparse `rows`, whose `columns` are their transpose.
+/// More are found than wanted, since rounding and refining both change the order.
+fn candidates(limit: usize, refine: Option<Refine<'_>>) -> usize {
+    (2 * limit + 8).max(refine.map_or(0, |_| CANDIDATES * limit))
+}
+
+/// The nearest of one of some sparse `rows`, whose `columns` are their transpose.
 pub(super) fn sparse(
     rows: &Sparse,
     columns: &Sparse,
-    queries: Range<usize>,
-    limit: usize,
-) -> Vec<Vec<Candidate>> {
-    let (mut scores, mut touched) = (vec![[0.0; 2]; rows.height()], Vec::new());
-    let search = |query: usize| {
-        for (&(column, value), mirror) in itertools::iproduct!(rows.row(query), [0, 1]) {
-            for &(row, other) in columns.row(column as usize ^ mirror) {
-                let score = &mut scores[row as usize];
-                if *score == [0.0; 2] {
-                    touched.push(row as usize);
-                }
-                score[mirror] += value * other;
-            }
-        }
-        let mut best = Best::new(query, limit);
-        for row in touched.drain(..) {
-            let [same, inverse] = std::mem::take(&mut scores[row]);
-            best.offer(row, same, inverse);
-        }
-        best.finish()
-    };
-    queries.map(search).collect()
-}
-
-/// The best neighbours of one row so far.
-struct Best {
     query: usize,
     limit: usize,
-    threshold: f32,
-    found: Vec<Candidate>,
-}
-
-impl Best {
-    fn new(query: usize, limit: usize) -> Self {
-        Self { query, limit, threshold: LEAST_SCORE, found: Vec::new() }
-    }
-
-    #[inline]
-    fn offer(&mut self, row: usize, same: f32, inverse: f32) {
-        if same.max(inverse) >= self.threshold && row != self.query {
-            self.found.push(Candidate { row: row as u32, cosines: [same, inverse] });
-            if self.found.len() > 2 * self.limit {
-                self.prune();
-            }
+) -> Vec<Neighbour> {
+    let mut scores = foldhash::HashMap::<u32, [f32; 2]>::default();
+    for (&(column, value), mirror) in itertools::iproduct!(rows.row(query), [0, 1]) {
+        for &(row, other) in columns.row(column as usize ^ mirror) {
+            scores.entry(row).or_default()[mirror] += value * other;
         }
     }
-
-    fn prune(&mut self) {
-        let score = |candidate: &Candidate| candidate.cosines[0].max(candidate.cosines[1]);
-        if self.found.len() > self.limit {
-            let order = |a: &Candidate, b: &Candidate| {
-                score(b).total_cmp(&score(a)).then(a.row.cmp(&b.row))
-            };
-            self.threshold = score(self.found.select_nth_unstable_by(self.limit, order).1);
-            self.found.truncate(self.limit);
-        }
-    }
-
-    fn finish(mut self) -> Vec<Candidate> {
-        self.prune();
-        self.found
-    }
+    scores.remove(&(query as u32));
+    best(scores.into_iter().filter_map(|(row, cosines)| Neighbour::new(row, cosines)), limit)
 }
 
-pub(super) fn best_first(a: &Neighbour, b: &Neighbour) -> std::cmp::Ordering {
-    b.score.total_cmp(&a.score).then(a.row.cmp(&b.row))
+fn best(found: impl Iterator<Item = Neighbour>, limit: usize) -> Vec<Neighbour> {
+    // Positive floats are in the order of their bits.
+    let rank = |other: &Neighbour| u64::from(!other.score.to_bits()) << 32 | u64::from(other.row);
+    let mut found: Vec<_> = found.collect();
+    if found.len() > limit {
+        found.select_nth_unstable_by_key(limit, rank);
+        found.truncate(limit);
+    }
+    found.sort_unstable_by_key(rank);
+    found.shrink_to_fit();
+    found
 }

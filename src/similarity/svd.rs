@@ -8,19 +8,20 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{
     ComputeEigenvectors, SelfAdjointEvdParams, self_adjoint_evd, self_adjoint_evd_scratch,
 };
-use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Auto, Mat, MatRef, Par};
-use rand::rngs::StdRng;
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::matrix::{Dense, ROW_BLOCK, Sparse, add_scaled};
+use super::kernels::vectorised;
+use super::matrix::{Dense, ROW_BLOCK, Sparse};
 use super::{BuildError, Watcher};
 
 const OVERSAMPLING: usize = 10;
 const POWER_ITERATIONS: usize = 2;
 /// The columns multiplied at a time, which bounds the memory of the product with the transpose.
-const PANEL: usize = 64;
+const PANEL: usize = 72;
 /// The most terms that are summed in f32, which loses a column that every row has.
 const F32_TERMS: usize = 128;
 /// How many partial sums a Gram matrix has. It is fixed, so that threads do not change the sum.
@@ -41,85 +42,139 @@ pub fn truncated_svd(
     seed: u64,
     watcher: &dyn Watcher,
 ) -> Result<Decomposition, BuildError> {
-    let transposed = matrix.transposed();
+    let gram = Gram::new(matrix);
     let width = (rank + OVERSAMPLING).min(matrix.height()).min(matrix.width());
     let mut basis = Dense::from_fn(matrix.height(), width, |row, values| {
-        let mut random = StdRng::seed_from_u64(seed ^ (row as u64) << 20);
-        values.fill_with(|| random.random_range(-1.0..1.0));
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ (row as u64) << 20);
+        values.fill_with(|| random.random::<f32>() - 0.5);
     });
     for _ in 0..POWER_ITERATIONS {
-        multiply_by_gram(matrix, &transposed, &mut basis, watcher)?;
-        basis = orthonormalised(&basis)?;
+        gram.apply(&mut basis, watcher)?;
+        basis = orthonormalised(basis)?;
     }
     // The first pass leaves an error that grows with the spread of the singular values.
-    basis = orthonormalised(&basis)?;
+    basis = orthonormalised(basis)?;
     let mut image = basis.clone();
-    multiply_by_gram(matrix, &transposed, &mut image, watcher)?;
+    gram.apply(&mut image, watcher)?;
     let (rotation, squares) = whitening(inner_products(&basis, &image).as_ref(), rank, 1e-7)?;
     drop(basis);
     let singular_values = squares.into_iter().map(f64::sqrt).collect();
     Ok(Decomposition { scores: image.times(rotation.as_ref()), singular_values })
 }
 
-/// Replaces `block` by `A Aᵀ block`.
-fn multiply_by_gram(
-    matrix: &Sparse,
-    transposed: &Sparse,
-    block: &mut Dense,
-    watcher: &dyn Watcher,
-) -> Result<(), BuildError> {
-    let mut middle = vec![[0.0; PANEL]; transposed.height()];
-    for start in (0..block.width()).step_by(PANEL) {
-        watcher.check()?;
-        let panel = start..block.width().min(start + PANEL);
-        middle.par_iter_mut().zip(transposed.par_rows()).with_min_len(256).for_each(
-            |(sum, entries)| {
-                let mut total = [0.0; PANEL];
-                for run in entries.chunks(F32_TERMS) {
-                    *sum = [0.0; PANEL];
-                    for &(row, value) in run {
-                        add_scaled(sum, value, &block.row(row as usize)[panel.clone()]);
-                    }
-                    total
-                        .iter_mut()
-                        .zip(&*sum)
-                        .for_each(|(total, &part)| *total += f64::from(part));
-                }
-                *sum = total.map(|total| total as f32);
-            },
-        );
-        block.par_rows_mut().zip(matrix.par_rows()).for_each(|(out, entries)| {
-            let mut sum = [0.0; PANEL];
-            for &(column, value) in entries {
-                add_scaled(&mut sum, value, &middle[column as usize]);
+/// `A Aᵀ`, which is never formed. The many columns with one entry add only to its diagonal.
+struct Gram {
+    diagonal: Vec<f32>,
+    shared_rows: Sparse,
+    shared_columns: Sparse,
+}
+
+type Panel = [f32; PANEL];
+
+impl Gram {
+    fn new(matrix: &Sparse) -> Self {
+        let columns = matrix.transposed();
+        let mut diagonal = vec![0.0; matrix.height()];
+        let mut shared = Vec::new();
+        for column in 0..columns.height() {
+            match columns.row(column) {
+                [] => {}
+                &[(row, value)] => diagonal[row as usize] += f64::from(value).powi(2),
+                entries => shared.push(entries),
             }
-            out[panel.clone()].copy_from_slice(&sum[..panel.len()]);
-        });
+        }
+        let shared_columns =
+            Sparse::from_rows(matrix.height(), shared.into_par_iter().map(<[_]>::to_vec));
+        let diagonal = diagonal.into_iter().map(|sum| sum as f32).collect();
+        Self { diagonal, shared_rows: shared_columns.transposed(), shared_columns }
     }
-    Ok(())
+
+    /// Replaces `block` by its product with this.
+    fn apply(&self, block: &mut Dense, watcher: &dyn Watcher) -> Result<(), BuildError> {
+        let mut by_row = vec![[0.0; PANEL]; block.height()];
+        let mut by_column = vec![[0.0; PANEL]; self.shared_columns.height()];
+        for start in (0..block.width()).step_by(PANEL) {
+            watcher.check()?;
+            let panel = start..block.width().min(start + PANEL);
+            by_row.par_iter_mut().zip(block.par_rows_mut()).for_each(|(copy, row)| {
+                copy[..panel.len()].copy_from_slice(&row[panel.clone()]);
+            });
+            let columns = by_column.par_iter_mut().zip(self.shared_columns.par_rows());
+            columns
+                .with_min_len(256)
+                .for_each(|(sum, entries)| *sum = weighted_sum(entries, &by_row));
+            let rows = block.par_rows_mut().zip(self.shared_rows.par_rows()).zip(&self.diagonal);
+            rows.for_each(|((row, entries), own)| {
+                let sum = weighted_sum(entries, &by_column);
+                row[panel.clone()]
+                    .iter_mut()
+                    .zip(sum)
+                    .for_each(|(value, sum)| *value = own * *value + sum);
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The sum of some panels, each times its weight.
+fn weighted_sum(weights: &[(u32, f32)], panels: &[Panel]) -> Panel {
+    if weights.len() > F32_TERMS {
+        let mut total = [0.0; PANEL];
+        for part in weights.chunks(F32_TERMS).map(|weights| weighted_sum(weights, panels)) {
+            total.iter_mut().zip(part).for_each(|(total, part)| *total += f64::from(part));
+        }
+        return total.map(|total| total as f32);
+    }
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut sum = [0.0; PANEL];
+            for &(at, weight) in weights {
+                sum.iter_mut()
+                    .zip(&panels[at as usize])
+                    .for_each(|(sum, value)| *sum += weight * value);
+            }
+            sum
+        },
+    )
 }
 
 /// An orthonormal basis of the columns' span, without the directions that are only rounding.
-fn orthonormalised(block: &Dense) -> Result<Dense, BuildError> {
-    let (rotation, _) = whitening(inner_products(block, block).as_ref(), usize::MAX, 1e-12)?;
+fn orthonormalised(block: Dense) -> Result<Dense, BuildError> {
+    let (rotation, _) = whitening(inner_products(&block, &block).as_ref(), usize::MAX, 1e-12)?;
     Ok(block.times(rotation.as_ref()))
 }
 
-/// `leftᵀ right`, in f64.
+/// The lower triangle of `leftᵀ right`, which must be symmetric, in f64.
 fn inner_products(left: &Dense, right: &Dense) -> Mat<f64> {
-    let zeros = || Mat::<f64>::zeros(left.width(), right.width());
+    use BlockStructure::{Rectangular, TriangularLower};
+    let (height, width) = (left.height(), left.width());
     let part = |part: usize| {
-        let mut sum = zeros();
-        for start in (part * ROW_BLOCK..left.height()).step_by(GRAM_PARTS * ROW_BLOCK) {
-            let rows = ROW_BLOCK.min(left.height() - start);
-            let widen =
-                |m: &Dense| Mat::from_fn(m.width(), rows, |i, j| f64::from(m.row(start + j)[i]));
-            matmul(&mut sum, Accum::Add, widen(left), widen(right).transpose(), 1.0, Par::Seq);
+        let (mut sum, mut wide) = (Mat::zeros(width, width), [Vec::new(), Vec::new()]);
+        for start in (part * ROW_BLOCK..height).step_by(GRAM_PARTS * ROW_BLOCK) {
+            let rows = start..height.min(start + ROW_BLOCK);
+            for (wide, matrix) in wide.iter_mut().zip([left, right]) {
+                wide.clear();
+                wide.extend(matrix.rows(rows.clone()).iter().map(|&value| f64::from(value)));
+            }
+            let [a, b] =
+                wide.each_ref().map(|wide| MatRef::from_row_major_slice(wide, rows.len(), width));
+            matmul(
+                &mut sum,
+                TriangularLower,
+                Accum::Add,
+                a.transpose(),
+                Rectangular,
+                b,
+                Rectangular,
+                1.0,
+                Par::Seq,
+            );
         }
         sum
     };
     let parts: Vec<_> = (0..GRAM_PARTS).into_par_iter().map(part).collect();
-    parts.into_iter().fold(zeros(), |sum, part| sum + part)
+    parts.into_iter().fold(Mat::zeros(width, width), |sum, part| sum + part)
 }
 
 /// The leading eigenvectors of a Gram matrix, each over the root of its eigenvalue, and those
@@ -135,7 +190,7 @@ fn whitening(
     }
     // faer's divide and conquer loses digits on a matrix whose norm is far from one.
     let scale = gram.norm_max().max(f64::MIN_POSITIVE);
-    let symmetric = Mat::from_fn(size, size, |i, j| (gram[(i, j)] + gram[(j, i)]) / (2.0 * scale));
+    let symmetric = Mat::from_fn(size, size, |i, j| gram[(i.max(j), i.min(j))] / scale);
     let solved =
         [true, false].into_iter().find_map(|divide| eigenpairs(symmetric.as_ref(), divide));
     let (ascending, vectors) = solved.ok_or(BuildError::NoConvergence)?;

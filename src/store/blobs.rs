@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::FileWriter;
 use super::{Changes, Family, Owner, Result, Store, StoreError, View, corrupt};
+use crate::count::Key;
 
 const PART_BYTES: usize = 1 << 20;
 
@@ -44,7 +45,12 @@ impl View<'_> {
     /// Reads a blob's values back.
     pub fn blob<T: DeserializeOwned>(&self, owner: Owner, id: BlobId) -> Result<Vec<T>> {
         let mut cursor = self.cursor(Family::Blobs, &owner.key(id.0), &[]);
-        let mut encoded = Vec::new();
+        // Growing step by step would hold a large model three times over.
+        cursor.seek_to_last();
+        let last = cursor.key().and_then(|mut key| <(u32, u64, u32)>::read(&mut key));
+        let mut encoded =
+            Vec::with_capacity(last.map_or(0, |(.., part)| (part as usize + 1) * PART_BYTES));
+        cursor.seek_to_first();
         while let Some(part) = cursor.value() {
             encoded.extend_from_slice(part);
             cursor.next();

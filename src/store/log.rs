@@ -3,13 +3,12 @@
 //! Blocks are staged under a marker, and belong to a batch once the commit that records the batch
 //! removes it. A marker that is left at start belongs to an upload that never finished.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Changes, Family, Owner, Record, Result, Store, View, corrupt};
 use crate::sentence::Block;
-
-/// Faster than the default by half, for 8% more bytes.
-const ZSTD_LEVEL: i32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Staging(u64);
@@ -22,14 +21,14 @@ impl Record for Staging {
 pub struct Upload<'a> {
     store: &'a Store,
     number: u64,
-    blocks: u32,
+    blocks: AtomicU32,
     kept: bool,
 }
 
 impl Store {
     /// Starts an upload.
     pub fn upload(&self) -> Upload<'_> {
-        Upload { store: self, number: self.new_number(), blocks: 0, kept: false }
+        Upload { store: self, number: self.new_number(), blocks: AtomicU32::new(0), kept: false }
     }
 
     pub(super) fn sweep_uploads(&self) -> Result<()> {
@@ -54,21 +53,18 @@ impl Upload<'_> {
 
     /// How many blocks it has.
     pub fn blocks(&self) -> u32 {
-        self.blocks
+        self.blocks.load(Ordering::Relaxed)
     }
 
-    /// Stages a block.
-    pub fn push(&mut self, block: &Block) -> Result<()> {
-        let encoded = postcard::to_stdvec(block).map_err(corrupt)?;
-        let compressed = zstd::bulk::compress(&encoded, ZSTD_LEVEL).map_err(corrupt)?;
-        self.store.check_room(compressed.len() as u64)?;
+    /// Stages a block. They are numbered from 0, and may come in any order.
+    pub fn put(&self, index: u32, block: &Block) -> Result<()> {
+        let encoded = block.encode();
+        self.store.check_room(encoded.len() as u64)?;
         let mut changes = self.store.changes();
-        if self.blocks == 0 {
-            changes.put(Owner::SERVICE, &self.number.to_be_bytes(), &Staging(self.number));
-        }
-        let key = Owner::SERVICE.key((self.number, self.blocks));
-        changes.batch.put_cf(self.store.family(Family::Log), key, compressed);
-        self.blocks += 1;
+        changes.put(Owner::SERVICE, &self.number.to_be_bytes(), &Staging(self.number));
+        let key = Owner::SERVICE.key((self.number, index));
+        changes.batch.put_cf(self.store.family(Family::Log), key, encoded);
+        self.blocks.fetch_max(index + 1, Ordering::Relaxed);
         changes.commit()
     }
 
@@ -84,7 +80,7 @@ impl Upload<'_> {
 impl Drop for Upload<'_> {
     fn drop(&mut self) {
         if !self.kept
-            && self.blocks > 0
+            && self.blocks() > 0
             && let Err(error) = self.store.abandon(self.number)
         {
             tracing::warn!(%error, "an abandoned upload stays until the next start");
@@ -95,12 +91,8 @@ impl Drop for Upload<'_> {
 impl View<'_> {
     /// A block of an upload, unless that has been deleted.
     pub fn block(&self, upload: u64, index: u32) -> Result<Option<Block>> {
-        self.get(Family::Log, &Owner::SERVICE.key((upload, index)), |compressed| {
-            let length = zstd::zstd_safe::get_frame_content_size(compressed).ok().flatten();
-            let length = length.ok_or_else(|| corrupt("a block of the log has no size"))?;
-            let encoded = zstd::bulk::decompress(compressed, length as usize).map_err(corrupt)?;
-            postcard::from_bytes(&encoded).map_err(corrupt)
-        })
+        let decode = |encoded: &[u8]| Block::decode(encoded).map_err(corrupt);
+        self.get(Family::Log, &Owner::SERVICE.key((upload, index)), decode)
     }
 }
 

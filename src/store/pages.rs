@@ -30,11 +30,16 @@ impl<'a> PageWriter<'a> {
         Self { store, file, held, run_prefix, page, last_key, rows: 0, bytes: 0 }
     }
 
+    #[inline]
     pub fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        let shared = self.last_key.iter().zip(key).take_while(|(a, b)| a == b).count();
+        let shared = shared_prefix(&self.last_key, key);
         self.page.push(shared as u8);
         self.page.extend_from_slice(&key[shared..]);
-        postcard::to_io(value, &mut self.page).map_err(corrupt)?;
+        match u8::try_from(value.len()) {
+            Ok(length @ ..0x80) => self.page.push(length),
+            _ => drop(postcard::to_io(&value.len(), &mut self.page).map_err(corrupt)?),
+        }
+        self.page.extend_from_slice(value);
         key.clone_into(&mut self.last_key);
         self.rows += 1;
         if self.page.len() >= PAGE_BYTES { self.close_page() } else { Ok(()) }
@@ -71,9 +76,19 @@ impl<'a> PageWriter<'a> {
     }
 }
 
+/// Compares eight bytes at a time.
+#[inline]
+fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let whole = 8 * words.take_while(|(a, b)| a == b).count();
+    whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count()
+}
+
 /// Walks the rows of one run.
 pub(super) struct PageReader<'a> {
     cursor: Cursor<'a>,
+    /// A copy of the cursor's, since each look at that is a call into RocksDB.
+    page: Vec<u8>,
     prefix_length: usize,
     /// Empty once the run is exhausted.
     key: Vec<u8>,
@@ -84,7 +99,8 @@ pub(super) struct PageReader<'a> {
 impl<'a> PageReader<'a> {
     /// Starts at the first row that is not below `from`, on a cursor that has sought it.
     pub fn new(cursor: Cursor<'a>, prefix_length: usize, from: &[u8]) -> Result<Self> {
-        let mut reader = Self { cursor, prefix_length, key: Vec::new(), value: 0..0 };
+        let mut reader =
+            Self { cursor, page: Vec::new(), prefix_length, key: Vec::new(), value: 0..0 };
         reader.advance()?;
         while reader.key().is_some_and(|key| key < from) {
             reader.advance()?;
@@ -92,33 +108,43 @@ impl<'a> PageReader<'a> {
         Ok(reader)
     }
 
+    #[inline]
     pub fn key(&self) -> Option<&[u8]> {
         (!self.key.is_empty()).then_some(&self.key)
     }
 
+    #[inline]
     pub fn value(&self) -> &[u8] {
-        &self.cursor.value().unwrap_or_default()[self.value.clone()]
+        &self.page[self.value.clone()]
     }
 
+    #[inline]
     pub fn advance(&mut self) -> Result<()> {
-        if self.cursor.value().is_some_and(|page| page.len() == self.value.end) {
-            self.cursor.next();
-            self.value = 0..0;
+        if self.page.len() == self.value.end && !self.turn_page()? {
+            return Ok(());
         }
-        let Some((page_key, page)) = self.cursor.item() else {
-            self.key.clear();
-            return Ok(self.cursor.status()?);
-        };
-        let width = page_key.len() - self.prefix_length;
-        let row = page[self.value.end..].split_first().and_then(|(&shared, rest)| {
-            let (suffix, rest) = rest.split_at_checked(width.checked_sub(shared.into())?)?;
+        let row = self.page[self.value.end..].split_first().and_then(|(&shared, rest)| {
+            let own = self.key.get_mut(shared.into()..)?;
+            let (suffix, rest) = rest.split_at_checked(own.len())?;
+            own.copy_from_slice(suffix);
             let (value, rest): (&[u8], _) = postcard::take_from_bytes(rest).ok()?;
-            Some((shared, suffix, value.len(), page.len() - rest.len()))
+            let end = self.page.len() - rest.len();
+            Some(end - value.len()..end)
         });
-        let (shared, suffix, length, end) = row.ok_or_else(|| corrupt("a page of counts"))?;
-        self.key.truncate(shared.into());
-        self.key.extend_from_slice(suffix);
-        self.value = end - length..end;
+        self.value = row.ok_or_else(|| corrupt("a page of counts"))?;
         Ok(())
+    }
+
+    /// Tells whether there was another.
+    fn turn_page(&mut self) -> Result<bool> {
+        if !self.page.is_empty() {
+            self.cursor.next();
+        }
+        let (last_key, page) = self.cursor.item().unwrap_or_default();
+        self.key.resize(last_key.len().saturating_sub(self.prefix_length), 0);
+        page.clone_into(&mut self.page);
+        self.value = 0..0;
+        self.cursor.status()?;
+        Ok(!self.page.is_empty())
     }
 }

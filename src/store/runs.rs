@@ -1,9 +1,12 @@
 //! Tables of counts as sorted, immutable runs, which a read adds up and a merge makes fewer.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::files::FileWriter;
 use super::pages::{PageReader, PageWriter, SMALL_RUN_BYTES};
@@ -71,42 +74,39 @@ impl Store {
     pub fn write_run<T: Table>(
         &self,
         owner: Owner,
-        rows: impl Iterator<Item = Row<T>>,
+        mut rows: impl Iterator<Item = Row<T>>,
     ) -> Result<Run> {
-        self.try_write_run::<T>(owner, rows.map(Ok))
+        let (mut key_bytes, mut value_bytes) = (Vec::new(), Vec::new());
+        self.write_pages(owner, T::KIND, |pages| {
+            rows.try_for_each(|(key, value)| {
+                key_bytes.clear();
+                key.write(&mut key_bytes);
+                pages.push(&key_bytes, encode(&value, &mut value_bytes)?)
+            })
+        })
     }
 
-    fn try_write_run<T: Table>(
+    fn write_pages(
         &self,
         owner: Owner,
-        rows: impl Iterator<Item = Result<Row<T>>>,
+        table: TableKind,
+        fill: impl FnOnce(&mut PageWriter<'_>) -> Result<()>,
     ) -> Result<Run> {
-        let number = self.new_number();
-        let options = Family::Table(T::KIND).options();
-        let file = FileWriter::new(self, Family::Table(T::KIND), &options);
+        let (number, options) = (self.new_number(), Family::Table(table).options());
+        let file = FileWriter::new(self, Family::Table(table), &options);
         let mut pages = PageWriter::new(self, file, owner.key(number));
-        let (mut key_bytes, mut value_bytes) = (Vec::new(), Vec::new());
-        for row in rows {
-            let (key, value) = row?;
-            key_bytes.clear();
-            value_bytes.clear();
-            key.write(&mut key_bytes);
-            postcard::to_io(&value, &mut value_bytes).map_err(corrupt)?;
-            pages.push(&key_bytes, &value_bytes)?;
-        }
+        fill(&mut pages)?;
         pages.finish()?;
         Ok(Run { number, rows: pages.rows, bytes: pages.bytes })
     }
 
-    /// Merges the runs that are due. The old ones go with `changes`, which must record `runs`.
-    pub fn merge_runs(
-        &self,
-        owner: Owner,
-        runs: &mut Runs,
-        changes: &mut Changes<'_>,
-    ) -> Result<()> {
-        for table in TableKind::ALL {
-            let Some(start) = runs.due(table) else { continue };
+    /// Merges the runs that are due. The old ones go with the changes, which must record `runs`.
+    pub fn merge_runs(&self, owner: Owner, runs: &mut Runs) -> Result<Option<Changes<'_>>> {
+        let due: Vec<_> = TableKind::ALL
+            .into_iter()
+            .filter_map(|table| Some((table, runs.due(table)?)))
+            .collect();
+        let merge = |&(table, start): &(TableKind, usize)| {
             let merge = match table {
                 TableKind::Patterns => Self::merge::<count::Patterns>,
                 TableKind::Wordings => Self::merge::<count::Wordings>,
@@ -117,19 +117,41 @@ impl Store {
                 TableKind::Sketches => Self::merge::<count::Sketches>,
                 TableKind::NounRuns => Self::merge::<count::NounRuns>,
             };
-            let old = runs.0.entry(table).or_default().split_off(start);
-            runs.push(table, merge(self, owner, &old)?);
-            for run in old {
+            merge(self, owner, &runs.of(table)[start..])
+        };
+        let merged: Vec<Run> = due.par_iter().map(merge).collect::<Result<_>>()?;
+        let mut changes = self.changes();
+        for (&(table, start), merged) in due.iter().zip(merged) {
+            for run in runs.0.entry(table).or_default().split_off(start) {
                 changes.delete_prefix(run.family(table), &owner.key(run.number))?;
             }
+            runs.push(table, merged);
         }
-        Ok(())
+        Ok((!due.is_empty()).then_some(changes))
     }
 
     fn merge<T: Table>(&self, owner: Owner, runs: &[Run]) -> Result<Run> {
         let view = self.view();
-        self.try_write_run::<T>(owner, view.rows::<T>(owner, runs, ())?)
+        let (mut rows, mut sum) = (view.rows::<T>(owner, runs, ())?, Vec::new());
+        self.write_pages(owner, T::KIND, |pages| {
+            while rows.find_lowest() {
+                // Most rows are in one run only, and are copied as they stand.
+                match rows.lowest[..] {
+                    [only] => pages.push(rows.key(), rows.readers[only].value()),
+                    _ => pages.push(rows.key(), encode(&rows.value()?, &mut sum)?),
+                }?;
+                rows.pass_lowest()?;
+            }
+            Ok(())
+        })
     }
+}
+
+#[inline]
+fn encode<'a>(value: &impl Serialize, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    buffer.clear();
+    *buffer = postcard::to_extend(value, std::mem::take(buffer)).map_err(corrupt)?;
+    Ok(buffer)
 }
 
 impl Changes<'_> {
@@ -156,7 +178,7 @@ impl View<'_> {
             PageReader::new(cursor, run_prefix.len(), &prefix)
         };
         let readers = runs.iter().map(open).collect::<Result<_>>()?;
-        Ok(Rows { readers, prefix, key: Vec::new(), table: PhantomData })
+        Ok(Rows { readers, prefix, lowest: SmallVec::new(), table: PhantomData })
     }
 }
 
@@ -164,28 +186,51 @@ impl View<'_> {
 pub struct Rows<'a, T> {
     readers: Vec<PageReader<'a>>,
     prefix: Vec<u8>,
-    key: Vec<u8>,
+    /// The readers that stand at the lowest key, oldest first.
+    lowest: SmallVec<[usize; 8]>,
     table: PhantomData<T>,
 }
 
 impl<T: Table> Rows<'_, T> {
-    fn read(&mut self) -> Result<Option<Row<T>>> {
-        let lowest = self.readers.iter().filter_map(PageReader::key).min();
-        let Some(lowest) = lowest.filter(|key| key.starts_with(&self.prefix)) else {
-            return Ok(None);
-        };
-        lowest.clone_into(&mut self.key);
-        let mut sum: Option<T::Value> = None;
-        for reader in self.readers.iter_mut().filter(|reader| reader.key() == Some(&self.key)) {
-            let value = postcard::from_bytes(reader.value()).map_err(corrupt)?;
-            match &mut sum {
-                Some(sum) => sum.absorb(value),
-                None => sum = Some(value),
+    /// Tells whether there is a next row.
+    fn find_lowest(&mut self) -> bool {
+        self.lowest.clear();
+        let mut lowest = None;
+        for (at, key) in
+            self.readers.iter().enumerate().filter_map(|(at, reader)| Some((at, reader.key()?)))
+        {
+            match lowest.map_or(Ordering::Less, |lowest| key.cmp(lowest)) {
+                Ordering::Less => self.lowest.clear(),
+                Ordering::Equal => {}
+                Ordering::Greater => continue,
             }
-            reader.advance()?;
+            lowest = Some(key);
+            self.lowest.push(at);
         }
-        let key = Key::read(&mut &self.key[..]).ok_or_else(|| corrupt("a key of a count"))?;
-        Ok(sum.map(|value| (key, value)))
+        lowest.is_some_and(|key| self.prefix.is_empty() || key.starts_with(&self.prefix))
+    }
+
+    fn key(&self) -> &[u8] {
+        self.readers[self.lowest[0]].key().unwrap_or_default()
+    }
+
+    fn value(&self) -> Result<T::Value> {
+        let value = |at: usize| postcard::from_bytes(self.readers[at].value()).map_err(corrupt);
+        let mut sum: T::Value = value(self.lowest[0])?;
+        for &newer in &self.lowest[1..] {
+            sum.absorb(value(newer)?);
+        }
+        Ok(sum)
+    }
+
+    fn pass_lowest(&mut self) -> Result<()> {
+        self.lowest.iter().try_for_each(|&at| self.readers[at].advance())
+    }
+
+    fn read(&mut self) -> Result<Row<T>> {
+        let key = Key::read(&mut self.key()).ok_or_else(|| corrupt("a key of a count"))?;
+        let sum = self.value()?;
+        self.pass_lowest().map(|()| (key, sum))
     }
 }
 
@@ -193,6 +238,6 @@ impl<T: Table> Iterator for Rows<'_, T> {
     type Item = Result<Row<T>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read().inspect_err(|_| self.readers.clear()).transpose()
+        self.find_lowest().then(|| self.read().inspect_err(|_| self.readers.clear()))
     }
 }

@@ -210,8 +210,8 @@ fn a_disk_that_another_program_fills_refuses_writes_until_there_is_room() {
     server.post("c/compactions?wait=true", "").problem(507, "disk_full");
     server.put("other", json!({})).problem(507, "disk_full");
     // These are small enough to be tried, so RocksDB itself meets the full disk.
-    let labels = || server.put("c/patterns/wrote/labels", json!({"kind": "event"}));
-    let refused = std::iter::repeat_with(labels).take(1000).find(|reply| reply.status != 200);
+    let edit = || server.patch("c", json!({}));
+    let refused = std::iter::repeat_with(edit).take(50_000).find(|reply| reply.status != 200);
     refused.unwrap().problem(507, "disk_full");
     for route in ["", "/similar?pattern=wrote", "/facts?x=Author 1", "/export/mentions"] {
         server.get(&format!("c{route}")).expect(200);

@@ -8,6 +8,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::Class;
 use crate::extract::pattern::{Piece, Voice};
+use crate::extract::recent::Recent;
 
 struct Irregular {
     /// Lemma to past and participle.
@@ -196,6 +197,11 @@ pub fn is_participle(word: &str) -> bool {
 
 /// What all the inflections of a word in lower case have in common.
 pub fn stem(word: &str) -> CompactString {
+    thread_local!(static STEMS: Recent<CompactString> = Recent::new());
+    STEMS.with(|stems| stems.get_or(word, find_stem))
+}
+
+fn find_stem(word: &str) -> CompactString {
     let lemma = match word {
         "is" | "are" | "am" | "being" => "be",
         "has" => "have",

@@ -2,11 +2,13 @@
 
 use axum::Json;
 use axum::http::StatusCode;
+use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::corpus::{FactQuestion, Facts, UserLabels};
 use crate::count::Side;
+use crate::http::answers::Question;
 use crate::http::problem::{Answer, Problem};
 use crate::http::request::{CorpusName, Existing, Id, JsonBody, Nothing, Page, Query, blocking};
 use crate::sentence::Date;
@@ -45,9 +47,9 @@ pub(super) fn period(at: Option<String>) -> Answer<Option<Date>> {
 /// Tell what holds for an entity, now or at a date
 #[utoipa::path(get, path = "/v1/corpora/{corpus}/facts", params(CorpusName, FactParameters), responses((status = OK, description = "A page", body = Facts)))]
 pub(super) async fn facts(
-    Existing(corpus): Existing,
+    asked: Question,
     Query(parameters): Query<FactParameters>,
-) -> Answer<Json<Facts>> {
+) -> Answer<Response> {
     let FactParameters { x, y, pattern, at, timeline, limit, cursor } = parameters;
     let (entity, side, value) = match (x, y) {
         (Some(x), y) => (x, Side::X, y),
@@ -56,11 +58,8 @@ pub(super) async fn facts(
     };
     let at = period(at)?;
     let (timeline, page) = (timeline.unwrap_or_default(), Page { limit, cursor }.range()?);
-    blocking(move || {
-        corpus.facts(&FactQuestion { entity, side, value, pattern, at, timeline, page })
-    })
-    .await
-    .map(Json)
+    let question = FactQuestion { entity, side, value, pattern, at, timeline, page };
+    asked.answer(move |corpus| corpus.facts(&question)).await
 }
 
 /// Set your own labels for a pattern

@@ -1,6 +1,7 @@
 //! The routes, and the OpenAPI description that is generated from them.
 
 mod aliases;
+mod backup;
 mod batches;
 mod compactions;
 mod corpora;
@@ -64,6 +65,7 @@ pub(super) fn all() -> OpenApiRouter<App> {
         .routes(routes!(exports::export_facts))
         .routes(routes!(exports::export_schema))
         .routes(routes!(exports::export_vectors))
+        .routes(routes!(backup::backup))
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
         .routes(routes!(health::metrics))

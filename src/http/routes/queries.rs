@@ -1,12 +1,13 @@
 //! Questions about patterns and entities.
 
-use axum::Json;
+use axum::response::Response;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::corpus::{Classification, EntityAnswer, PatternDetail, PatternList, Similar};
+use crate::http::answers::Question;
 use crate::http::problem::Answer;
-use crate::http::request::{CorpusName, Existing, Id, Page, Query, blocking, limit};
+use crate::http::request::{CorpusName, Id, Page, Query, limit};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -24,15 +25,15 @@ pub(super) struct PatternSearch {
 /// Browse and search the patterns
 #[utoipa::path(get, path = "/v1/corpora/{corpus}/patterns", params(CorpusName, PatternSearch), responses((status = OK, description = "A page", body = PatternList)))]
 pub(super) async fn list_patterns(
-    Existing(corpus): Existing,
+    asked: Question,
     Query(search): Query<PatternSearch>,
-) -> Answer<Json<PatternList>> {
+) -> Answer<Response> {
     let limit = limit(search.limit, 100)?;
-    blocking(move || {
-        corpus.patterns(&search.q.unwrap_or_default(), limit, search.cursor.as_deref())
-    })
-    .await
-    .map(Json)
+    asked
+        .answer(move |corpus| {
+            corpus.patterns(&search.q.unwrap_or_default(), limit, search.cursor.as_deref())
+        })
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -49,12 +50,12 @@ pub(super) struct PairLimit {
     responses((status = OK, description = "The pattern", body = PatternDetail))
 )]
 pub(super) async fn get_pattern(
-    Existing(corpus): Existing,
+    asked: Question,
     Id(id): Id,
     Query(pairs): Query<PairLimit>,
-) -> Answer<Json<PatternDetail>> {
+) -> Answer<Response> {
     let limit = limit(pairs.limit, 20)?;
-    blocking(move || corpus.pattern(&id, limit)).await.map(Json)
+    asked.answer(move |corpus| corpus.pattern(&id, limit)).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -74,15 +75,15 @@ pub(super) struct SimilarQuestion {
 /// Find the patterns that mean the same
 #[utoipa::path(get, path = "/v1/corpora/{corpus}/similar", params(CorpusName, SimilarQuestion), responses((status = OK, description = "The neighbours", body = Similar)))]
 pub(super) async fn similar(
-    Existing(corpus): Existing,
+    asked: Question,
     Query(question): Query<SimilarQuestion>,
-) -> Answer<Json<Similar>> {
+) -> Answer<Response> {
     let limit = limit(question.limit, 10)?;
-    blocking(move || {
-        corpus.similar(&question.pattern, limit, question.collapse.unwrap_or_default())
-    })
-    .await
-    .map(Json)
+    asked
+        .answer(move |corpus| {
+            corpus.similar(&question.pattern, limit, question.collapse.unwrap_or_default())
+        })
+        .await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -101,14 +102,14 @@ pub(super) struct ClassificationQuestion {
     responses((status = OK, description = "The labels", body = Classification))
 )]
 pub(super) async fn classification(
-    Existing(corpus): Existing,
+    asked: Question,
     Query(question): Query<ClassificationQuestion>,
-) -> Answer<Json<Classification>> {
-    blocking(move || {
-        corpus.classification(&question.pattern, question.features.unwrap_or_default())
-    })
-    .await
-    .map(Json)
+) -> Answer<Response> {
+    asked
+        .answer(move |corpus| {
+            corpus.classification(&question.pattern, question.features.unwrap_or_default())
+        })
+        .await
 }
 
 /// Get an entity's type, and the patterns that it is seen in
@@ -116,10 +117,10 @@ pub(super) async fn classification(
     responses((status = OK, description = "The entity", body = EntityAnswer))
 )]
 pub(super) async fn get_entity(
-    Existing(corpus): Existing,
+    asked: Question,
     Id(name): Id,
     Query(page): Query<Page>,
-) -> Answer<Json<EntityAnswer>> {
+) -> Answer<Response> {
     let page = page.range()?;
-    blocking(move || corpus.entity(&name, page)).await.map(Json)
+    asked.answer(move |corpus| corpus.entity(&name, page)).await
 }
