@@ -1,7 +1,6 @@
 //! The mentions of a body that is not stored.
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::State;
 use axum::http::HeaderMap;
 
