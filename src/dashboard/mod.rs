@@ -1,116 +1,101 @@
-//! The health dashboard, rendered on the server from templates that escape what they are given.
+//! The dashboard, rendered on the server from templates that escape what they are given.
+//!
+//! A page only reads. What changes a corpus goes from the browser to the JSON API.
 
-use bytesize::ByteSize;
-use indicatif::{HumanCount, HumanDuration};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+mod chart;
+mod layout;
+mod map;
+mod pages;
+mod problems;
+mod text;
+mod view;
+mod vitals;
+mod widgets;
 
-use crate::corpus::{JobState, Status};
+use std::sync::{Arc, LazyLock};
 
-/// The corpora with their totals and compaction state, and the size of the store.
-pub fn overview(corpora: &[Status], sizes: &[(&str, u64)]) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="refresh" content="5";
-                title { "kankei" }
-                link rel="icon" href="data:,";
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
-            body {
-                header {
-                    h1 { "kankei " small lang="ja" { "関係" } }
-                    a href="openapi.json" { "API" }
-                    a href="metrics" { "Metrics" }
-                    small { "v" (env!("CARGO_PKG_VERSION")) }
-                }
-                main {
-                    h2 { "Corpora" }
-                    .card { @if corpora.is_empty() { (first_steps()) } @else { (corpus_table(corpora)) } }
-                    h2 { "Store" }
-                    .card { (size_table(sizes)) }
-                }
-            }
-        }
-    }
+use maud::Markup;
+use xxhash_rust::xxh3::Xxh3;
+
+pub use view::View;
+pub use vitals::{Failure, Vitals};
+
+use crate::corpus::{Corpus, Error, Result, Service};
+use layout::Page;
+
+/// Nothing inline, and nothing from another host.
+pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+type Renderer = fn(&Visit<'_>) -> Result<Page>;
+
+/// All lie in one folder, so relative links work under any prefix that a proxy adds.
+const PAGES: [(&str, Renderer); 9] = [
+    ("", pages::health::page),
+    ("upload", pages::upload::page),
+    ("reference", pages::reference::page),
+    ("corpus", pages::corpus::page),
+    ("patterns", pages::patterns::page),
+    ("pattern", pages::pattern::page),
+    ("relations", pages::relations::list),
+    ("relation", pages::relations::one),
+    ("entity", pages::entity::page),
+];
+
+/// The files under `assets/`, each with its name and media type.
+pub static ASSETS: [(&str, &str, &[u8]); 7] = [
+    ("frame.css", "text/css; charset=utf-8", include_bytes!("assets/frame.css")),
+    ("widgets.css", "text/css; charset=utf-8", include_bytes!("assets/widgets.css")),
+    ("charts.css", "text/css; charset=utf-8", include_bytes!("assets/charts.css")),
+    ("script.js", "text/javascript; charset=utf-8", include_bytes!("assets/script.js")),
+    ("icon.svg", "image/svg+xml", include_bytes!("assets/icon.svg")),
+    ("en.conllu.zst", "application/zstd", include_bytes!("../../sample/en.conllu.zst")),
+    ("ja.conllu.zst", "application/zstd", include_bytes!("../../sample/ja.conllu.zst")),
+];
+
+/// The address of an asset. It changes with the content, so a browser may keep it for good.
+fn asset(name: &str) -> String {
+    static VERSION: LazyLock<u64> = LazyLock::new(|| {
+        let mut hash = Xxh3::new();
+        ASSETS.iter().for_each(|(.., bytes)| hash.update(bytes));
+        hash.digest()
+    });
+    format!("assets/{name}?v={:x}", *VERSION)
 }
 
-fn first_steps() -> Markup {
-    html! {
-        p { "There is no corpus yet. Upload parsed sentences or triples to make one:" }
-        pre { "kankei ingest news articles.conllu\nkankei similar news \"X visited Y\"" }
-    }
+/// The path of every page, without its leading slash.
+pub fn paths() -> impl Iterator<Item = &'static str> {
+    PAGES.iter().map(|&(path, _)| path)
 }
 
-fn corpus_table(corpora: &[Status]) -> Markup {
-    html! {
-        table {
-            thead { tr {
-                th { "Corpus" }
-                @for name in ["Sentences", "Mentions", "Patterns"] { th.number { (name) } }
-                @for name in ["Counting", "Model", "Compaction"] { th { (name) } }
-            } }
-            tbody { @for corpus in corpora { tr {
-                td { a href={ "v1/corpora/" (corpus.name) } { (corpus.name) } }
-                @for total in [corpus.sentences, corpus.mentions, corpus.patterns] {
-                    td.number { (HumanCount(total)) }
-                }
-                td { (counting(corpus)) }
-                td { (model(corpus)) }
-                td { (compaction(corpus)) }
-            } } }
-        }
-    }
+/// One request for a page.
+pub struct Visit<'a> {
+    /// The engine.
+    pub service: &'a Service,
+    /// Its recent history.
+    pub vitals: &'a Vitals,
+    /// Gives the API's OpenAPI description.
+    pub specification: fn() -> String,
+    /// One of [`paths`].
+    pub path: &'static str,
+    /// The query string.
+    pub view: View,
 }
 
-fn counting(corpus: &Status) -> Markup {
-    html! {
-        @match (&corpus.counting_error, corpus.uncounted_batches()) {
-            (Some(error), _) => span.bad { (error) },
-            (None, 0) => span.good { "up to date" },
-            (None, waiting) => { "batches waiting: " (waiting) },
-        }
+impl Visit<'_> {
+    /// The whole page.
+    pub fn render(&self) -> Result<Markup> {
+        let page = PAGES.iter().find(|(path, _)| *path == self.path);
+        let (_, render) = page.ok_or_else(|| Error::Invalid("there is no such page".into()))?;
+        Ok(layout::frame(self, render(self)?))
     }
-}
 
-fn model(corpus: &Status) -> Markup {
-    let Some(model) = &corpus.model else { return html! { "none yet" } };
-    let age = jiff::Timestamp::now().duration_since(model.published).unsigned_abs();
-    html! {
-        "generation " (model.generation) br;
-        small { (HumanCount(model.vectors)) " vectors, " (HumanDuration(age)) " old" }
+    /// The page that says why another could not be shown.
+    pub fn apology(&self, title: &str, detail: &str) -> Markup {
+        layout::frame(self, layout::apology(self, title, detail))
     }
-}
 
-fn compaction(corpus: &Status) -> Markup {
-    let command = html! { code { "kankei compact " (corpus.name) } };
-    html! {
-        @match corpus.compaction.as_ref().map(|job| (job.state, job)) {
-            Some((JobState::Queued, _)) => "queued",
-            Some((JobState::Running, job)) => {
-                "running: " (job.stage.as_deref().unwrap_or_default())
-                progress value=(job.progress) {}
-            },
-            Some((JobState::Failed, job)) => {
-                span.bad { "failed: " (job.error.as_deref().unwrap_or_default()) } br;
-                "Try again with " (command)
-            },
-            Some((JobState::Cancelled, _)) if corpus.stale => { "cancelled; run " (command) },
-            _ if corpus.stale && corpus.settings.compaction.auto => "due when ingest goes quiet",
-            _ if corpus.stale => { "out of date; run " (command) },
-            _ if corpus.model.is_some() => span.good { "published" },
-            _ => "waiting for a batch",
-        }
-    }
-}
-
-fn size_table(sizes: &[(&str, u64)]) -> Markup {
-    html! {
-        table {
-            thead { tr { th { "Column family" } th.number { "Size" } } }
-            tbody { @for &(family, bytes) in sizes { tr { td { (family) } td.number { (ByteSize(bytes)) } } } }
-        }
+    fn corpus(&self) -> Result<Arc<Corpus>> {
+        self.service.corpus(&self.view.corpus)
     }
 }

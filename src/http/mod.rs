@@ -121,6 +121,7 @@ pub async fn serve(
     let answers = Arc::new(answers::Answers::new(limits.answer_bytes));
     let (keys, metrics) = (Arc::new(keys), Arc::default());
     let app = App { service: service.clone(), keys, limits, streams, answers, metrics };
+    metrics::start_sampling(&app);
     let stop = async {
         stop.await;
         tracing::info!("stopping");

@@ -9,6 +9,7 @@ mod classification;
 mod cli;
 mod commands;
 mod crashes;
+mod dashboard;
 mod examples;
 mod exports;
 mod extraction;

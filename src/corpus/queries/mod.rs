@@ -1,20 +1,25 @@
 //! The questions that a corpus answers, each with the shape of its answer.
 
+mod catalogue;
 mod classification;
 mod entities;
 mod evidence;
 mod export;
 mod facts;
 mod inquiry;
+mod marks;
 mod mentions;
 mod patterns;
 mod pooling;
+mod portrait;
+mod pulse;
 mod relations;
 mod resolve;
 mod scores;
 mod similar;
 mod sources;
 
+pub use catalogue::{Catalogue, Reach};
 pub use classification::{
     Classification, Kind, LabelSource, Labels, Permanence, Support, Uniqueness,
 };
@@ -25,6 +30,8 @@ pub use export::{Export, ExportError, FactLine, Namespace, PatternLine, TableFor
 pub use facts::{Fact, FactQuestion, Facts};
 pub use mentions::{Extraction, MentionLine};
 pub use patterns::{MonthCount, PairCount, PatternDetail, PatternList, PatternSummary};
+pub use portrait::{Distribution, Months, Portrait, SketchFill, ValueHistory};
+pub use pulse::Pulse;
 pub use relations::{Relation, RelationAnswer, RelationList, RelationPattern};
 pub use resolve::PatternRef;
 pub(super) use resolve::resolve;

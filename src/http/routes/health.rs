@@ -1,4 +1,4 @@
-//! Liveness, readiness, metrics, the API's description and the dashboard.
+//! Liveness, readiness, metrics and the API's description.
 
 use axum::extract::State;
 use axum::http::{StatusCode, header};
@@ -36,7 +36,7 @@ async fn statuses(app: &App) -> Answer<Vec<Status>> {
 /// Get Prometheus metrics
 #[utoipa::path(get, path = "/metrics", responses((status = OK, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text")))]
 pub(super) async fn metrics(State(app): State<App>) -> Answer<impl IntoResponse> {
-    let text = app.metrics.render(&statuses(&app).await?, &app.service.store_sizes());
+    let text = app.metrics.render(&statuses(&app).await?, &app.service)?;
     Ok((
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         text,
@@ -47,13 +47,4 @@ pub(super) async fn metrics(State(app): State<App>) -> Answer<impl IntoResponse>
 #[utoipa::path(get, path = "/openapi.json", responses((status = OK, description = "OpenAPI 3.1", body = Object)))]
 pub(super) async fn specification() -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "application/json")], super::openapi())
-}
-
-/// Show the dashboard
-#[utoipa::path(get, path = "/", responses((status = OK, description = "A page", body = String, content_type = "text/html")))]
-pub(super) async fn dashboard(State(app): State<App>) -> Answer<impl IntoResponse> {
-    let page = crate::dashboard::overview(&statuses(&app).await?, &app.service.store_sizes());
-    let policy =
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
-    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], page))
 }

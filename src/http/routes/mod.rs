@@ -10,6 +10,7 @@ mod exports;
 mod facts;
 mod health;
 mod mentions;
+mod pages;
 mod queries;
 mod relations;
 
@@ -70,7 +71,7 @@ pub(super) fn all() -> OpenApiRouter<App> {
         .routes(routes!(health::readyz))
         .routes(routes!(health::metrics))
         .routes(routes!(health::specification))
-        .routes(routes!(health::dashboard))
+        .merge(pages::all())
 }
 
 /// The OpenAPI description, as `api/openapi.json` holds it.
