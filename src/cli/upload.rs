@@ -12,17 +12,7 @@ use ureq::http::{Method, header};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::client::{Client, Route, read_json};
-
-/// Each format with its extensions.
-const FORMATS: [(&str, &[&str]); 7] = [
-    ("conllu", &["conllu", "conll"]),
-    ("cabocha", &["cabocha", "jdepp"]),
-    ("knp", &["knp"]),
-    ("spacy", &["spacy"]),
-    ("tsv", &["tsv", "tab"]),
-    ("csv", &["csv"]),
-    ("jsonl", &["jsonl", "ndjson", "json"]),
-];
+use crate::formats::FORMATS;
 
 /// How the server should read a file.
 #[derive(Default, clap::Args)]

@@ -53,19 +53,23 @@ impl maud::Render for Chart {
         let (top, step) = (ceiling(highest), 1.0 / self.bars.len() as f64);
         let width = (0.76 * step).min(WIDEST_BAR / 100.0);
         let level = |value: f64| TOP + HEIGHT * (1.0 - value / top);
+        let summary = format!("{}; at most {}", self.label, (self.format)(highest));
         let stack = |bar: &[Segment], left: f64| {
             let mut sum = 0.0;
             html! { @for part in bar.iter().filter(|part| part.value > 0.0) {
                 @let height = (HEIGHT * part.value / top).max(1.0);
                 @let y = { sum += part.value; level(sum).min(TOP + HEIGHT - 1.0) };
                 rect class={ "s" (part.series) } x=(along(left)) width=(along(width))
-                    y=(format!("{y:.1}")) height=(format!("{height:.1}")) rx="1" { title { (part.title) } }
+                    y=(format!("{y:.1}")) height=(format!("{height:.1}")) rx="1" {
+                        title { (part.title) }
+                    }
             } }
         };
         html! {
-            .chart { svg role="img" aria-label={ (self.label) "; at most " ((self.format)(highest)) } {
+            .chart { svg role="img" aria-label=(summary) {
                 @for (band, name) in &self.bands {
-                    rect.band x=(along(band.start)) width=(along(band.end - band.start)) y=(TOP) height=(HEIGHT) {}
+                    rect.band x=(along(band.start)) width=(along(band.end - band.start)) y=(TOP)
+                        height=(HEIGHT) {}
                     text.band-name x=(along(band.start.midpoint(band.end))) y=(TOP - 6.0) { (name) }
                 }
                 @for value in [0.0, top / 2.0, top] {
@@ -77,7 +81,9 @@ impl maud::Render for Chart {
                 @for (at, bar) in self.bars.iter().enumerate() {
                     (stack(bar, (at as f64 + 0.5) * step - width / 2.0))
                 }
-                @if highest == 0.0 { text.tick x="50%" y=(TOP + HEIGHT / 2.0 - 8.0) { "None in this time" } }
+                @if highest == 0.0 {
+                    text.tick x="50%" y=(TOP + HEIGHT / 2.0 - 8.0) { "None in this time" }
+                }
                 (labels(&self.ticks, TOP + HEIGHT + 18.0))
             } }
         }

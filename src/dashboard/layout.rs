@@ -115,7 +115,9 @@ fn sidebar(visit: &Visit<'_>, current: Option<&str>) -> Markup {
                 img src=(asset("icon.svg")) alt="" width="28" height="28";
                 span { "kankei" } small lang="ja" { "関係" }
             }
-            nav.places.server aria-label="Server" { (places(visit, &SERVER, |path| Link::to(path))) }
+            nav.places.server aria-label="Server" {
+                (places(visit, &SERVER, |path| Link::to(path)))
+            }
             @if let Some(current) = current {
                 nav.places.corpus aria-label="This corpus" {
                     p title=(current) { (current) }
@@ -123,8 +125,12 @@ fn sidebar(visit: &Visit<'_>, current: Option<&str>) -> Markup {
                 }
             }
             nav.places.others #others data-live aria-label="Corpora" {
-                @if !others.is_empty() { p { @if current.is_some() { "Other corpora" } @else { "Corpora" } } }
-                @for name in others { a href=(Link::to("corpus").with("corpus", name)) { span { (name) } } }
+                @if !others.is_empty() {
+                    p { @if current.is_some() { "Other corpora" } @else { "Corpora" } }
+                }
+                @for name in others {
+                    a href=(Link::to("corpus").with("corpus", name)) { span { (name) } }
+                }
                 @if unlisted > 0 { a href="./#corpora" { small { (unlisted) " more" } } }
             }
             footer {

@@ -51,9 +51,11 @@ pub fn draw(spots: &[Spot<'_>], scores: &[Vec<f32>]) -> Markup {
                 @let [x, y] = points[at].map(along);
                 a href=(spot.link) {
                     title { (clipped(spot.text, 160)) " · " (counted(spot.count, "mention")) }
-                    circle class={ "s" (spot.series) } cx=(x) cy=(y) r=(format!("{:.1}", radii[at])) {}
+                    circle class={ "s" (spot.series) } cx=(x) cy=(y)
+                        r=(format!("{:.1}", radii[at])) {}
                     @for (screen, offsets) in &placed {
-                        @let [dx, dy] = offsets[at].unwrap_or([0.0, -radii[at] - 9.0]).map(f64::round);
+                        @let [dx, dy] =
+                            offsets[at].unwrap_or([0.0, -radii[at] - 9.0]).map(f64::round);
                         text.(screen).crowded[offsets[at].is_none()] lang=[language(spot.text)]
                             x=(x) y=(y) dx=(dx) dy=(dy + 4.0) { (labels[at]) }
                     }

@@ -75,9 +75,13 @@ pub fn of_corpus(status: &Status) -> Option<Problem> {
             not drop every sentence. The `extract` route shows what a few sentences give.";
         Problem::new(false, "No relation was found in its text.", fix)
     } else if status.stale && !status.settings.compaction.auto {
-        compaction(false, "The model is out of date, and `compaction.auto` is off.", "Run")
+        compaction(false, "Changes are waiting for a model, and `compaction.auto` is off.", "Run")
     } else if status.stale && state == Some(JobState::Cancelled) {
-        compaction(false, "The model is out of date, and its compaction was cancelled.", "Run")
+        compaction(
+            false,
+            "Changes are waiting for a model, and the compaction was cancelled.",
+            "Run",
+        )
     } else if !status.stale && status.mentions > 0 && status.model.as_ref()?.vectors == 0 {
         let fix = "Add text, or lower `min_count.pattern` and `min_count.pair`.";
         Problem::new(false, "No pattern is frequent enough for a vector.", fix)
@@ -124,12 +128,15 @@ pub fn list(mut problems: Vec<Problem>) -> Markup {
                     p.fix { b { "Fix: " } (prose(&problem.fix)) }
                 }
                 @if let Some(name) = problem.corpus.as_ref().filter(|_| problem.compact) {
-                    (action("Compact now", "POST", &Link::to(format!("v1/corpora/{name}/compactions"))))
+                    (action("Compact now", "POST",
+                        &Link::to(format!("v1/corpora/{name}/compactions"))))
                 }
             }
         }
         @if problems.len() > SHOWN {
-            p.muted { "And " (problems.len() - SHOWN) " more, which the list of corpora has first." }
+            p.muted {
+                "And " (problems.len() - SHOWN) " more, which the list of corpora has first."
+            }
         }
     }
 }

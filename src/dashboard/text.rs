@@ -60,7 +60,9 @@ pub fn age(time: jiff::Timestamp) -> Duration {
 }
 
 pub fn ago(time: jiff::Timestamp) -> Markup {
-    html! { time datetime=(time) title=(format!("{time:.0}")) { (HumanDuration(age(time))) " ago" } }
+    html! {
+        time datetime=(time) title=(format!("{time:.0}")) { (HumanDuration(age(time))) " ago" }
+    }
 }
 
 /// The name under which an enum's variant appears in the API.

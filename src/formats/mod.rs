@@ -3,6 +3,7 @@
 mod annotated;
 mod chunks;
 mod conllu;
+mod extensions;
 mod fields;
 mod knp;
 mod lattice;
@@ -19,6 +20,7 @@ use utoipa::ToSchema;
 
 use crate::sentence::{Block, BlockBuilder, Date, DateOrder};
 use annotated::Annotated;
+pub use extensions::FORMATS;
 use lines::Lines;
 pub use table::read_sheet;
 pub use word2vec::WordVectorReader;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::harness::*;
+use crate::process::Launch;
 
 /// The body of a page that was shown.
 #[track_caller]
@@ -67,6 +68,33 @@ fn a_problem_names_its_fix_until_it_is_fixed() {
     assert_says(&page(&server, "/pattern?corpus=c&pattern=wrote"), &["needs a model", "Author 7"]);
     server.compact("c");
     assert!(!page(&server, "/").contains("Fix:"));
+}
+
+#[test]
+fn a_failed_compaction_is_a_problem_and_stays_among_the_failures() {
+    let launch = Launch::under(&["env", "FAILPOINTS=compaction=1*panic(lost model)"]);
+    let server = Server::launch(launch, tempfile::TempDir::new().unwrap());
+    server.create("c", json!({}));
+    server.ingest("c", "format=tsv", library());
+    server.post("c/compactions?wait=true", "").expect(500);
+    let problem = ["1 problem", "The last compaction failed", "lost model", "kankei compact c"];
+    assert_says(&page(&server, "/"), &problem);
+    server.compact("c");
+    assert_says(&page(&server, "/"), &["All is well", "compaction of c", "lost model"]);
+}
+
+#[test]
+fn metrics_tell_of_the_disk_the_memory_and_the_model() {
+    let metrics = Server::with_model(json!({}), "tsv", library()).get("/metrics").text;
+    let gauge = |name: &str| -> u64 {
+        metrics.lines().find_map(|line| line.strip_prefix(name)).unwrap().trim().parse().unwrap()
+    };
+    for (gauge_name, part) in [("kankei_disk_bytes", "free"), ("kankei_memory_bytes", "resident")] {
+        let [part, total] =
+            [part, "total"].map(|kind| gauge(&format!("{gauge_name}{{kind=\"{kind}\"}}")));
+        assert!((1..=total).contains(&part), "{gauge_name}");
+    }
+    assert!(gauge("kankei_model_published_seconds{corpus=\"c\"}") > 1_700_000_000);
 }
 
 #[test]

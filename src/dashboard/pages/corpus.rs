@@ -6,7 +6,9 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::patterns;
-use crate::corpus::{BatchState, Compaction, Corpus, JobState, Result, SketchFill, Status};
+use crate::corpus::{
+    BatchState, Catalogue, Compaction, Corpus, JobState, Reach, Result, SketchFill, Status,
+};
 use crate::dashboard::layout::Page;
 use crate::dashboard::text::{ago, count, counted, name, percent, seconds, share, word};
 use crate::dashboard::widgets::{action, badge, bar_list, card, meter, nothing, table, tile};
@@ -28,7 +30,8 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
                 (card("sketches", "Top patterns and their sketches",
                     "How many of its counters each uses, and how far a pair's count may be off",
                     sketches(visit, &corpus)?))
-                (card("compaction", "Compaction", "Builds the model from the counts", compaction(visit, &status)))
+                (card("compaction", "Compaction", "Builds the model from the counts",
+                    compaction(visit, &status)))
             }
             (card("batches", "Batches", "Newest first", batches(visit, &corpus, &status)?))
         }
@@ -42,7 +45,8 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
 fn totals(status: &Status) -> Markup {
     let model = status.model.as_ref();
     html! {
-        (tile("Sentences", count(status.sentences), format!("in {}", counted(status.batches, "batch"))))
+        (tile("Sentences", count(status.sentences),
+            format!("in {}", counted(status.batches, "batch"))))
         (tile("Mentions", count(status.mentions), lag(status.uncounted_batches())))
         (tile("Patterns", count(status.patterns),
             format!("{} with a vector", count(model.map_or(0, |model| model.vectors)))))
@@ -95,17 +99,21 @@ fn compaction(visit: &Visit<'_>, status: &Status) -> Markup {
     let stages = job.iter().flat_map(|job| &job.seconds).filter(|(stage, _)| *stage != "total");
     let stages = stages.sorted_by(|a, b| b.1.total_cmp(a.1)).take(6).collect_vec();
     let total = job.and_then(|job| job.seconds.get("total").copied()).unwrap_or_default();
+    let bar = |(stage, &time): (&String, &f64)| (html! { (stage) }, time / total, seconds(time));
     let start = visit.api("/compactions");
     html! {
         p.line {
             (compaction_state(status))
-            @if total > 0.0 { small { (seconds(total)) @if open.is_some() { " so far" } ", of which:" } }
+            @if total > 0.0 {
+                small { (seconds(total)) @if open.is_some() { " before this stage" } ", of which:" }
+            }
         }
         @if let Some(job) = open {
-            progress aria-label="This stage" value=[Some(job.progress).filter(|&done| done > 0.0)] {}
+            progress aria-label="This stage"
+                value=[Some(job.progress).filter(|&done| done > 0.0)] {}
         }
         @if !stages.is_empty() {
-            (bar_list(stages.iter().map(|&(stage, &time)| (html! { (stage) }, time / total, seconds(time)))))
+            (bar_list(stages.into_iter().map(bar)))
         }
         @if let Some(model) = &status.model {
             @let least = model.min_count;
@@ -116,7 +124,8 @@ fn compaction(visit: &Visit<'_>, status: &Status) -> Markup {
             }
         }
         p.line { @match open {
-            Some(job) => (action("Cancel", "DELETE", &visit.api(&format!("/compactions/{}", job.id)))),
+            Some(job) =>
+                (action("Cancel", "DELETE", &visit.api(&format!("/compactions/{}", job.id)))),
             None => {
                 (action("Compact now", "POST", &start))
                 (action("Relearn everything", "POST", &start.clone().with("full", true)))
@@ -127,7 +136,7 @@ fn compaction(visit: &Visit<'_>, status: &Status) -> Markup {
 
 /// The most frequent patterns are the first to fill their sketches.
 fn sketches(visit: &Visit<'_>, corpus: &Arc<Corpus>) -> Result<Markup> {
-    let patterns = corpus.catalogue("", 0..SKETCHES)?.patterns;
+    let Catalogue { patterns, reach, .. } = corpus.catalogue("", 0..SKETCHES)?;
     if patterns.is_empty() {
         return Ok(nothing("No pattern has been counted yet."));
     }
@@ -138,14 +147,22 @@ fn sketches(visit: &Visit<'_>, corpus: &Arc<Corpus>) -> Result<Markup> {
             @let used = share(fill.used as u64, fill.capacity.into());
             td { (visit.pattern_link(&pattern.id, &pattern.text)) }
             td.number.wide { (count(pattern.count)) }
-            td title={ (count(fill.used as u64)) " of " (count(fill.capacity.into())) " counters" } {
-                .gauge { (meter(used)) span { @if used < 0.01 { "<1%" } @else { (percent(used)) } } }
+            @let capacity = counted(fill.capacity.into(), "counter");
+            td title={ (count(fill.used as u64)) " of " (capacity) } {
+                .gauge {
+                    (meter(used)) span { @if used < 0.01 { "<1%" } @else { (percent(used)) } }
+                }
             }
-            td.number { @if fill.error == 0 { span.muted { "exact" } } @else { "≤ " (count(fill.error)) } }
+            td.number {
+                @if fill.error == 0 { span.muted { "exact" } } @else { "≤ " (count(fill.error)) }
+            }
         } }
     };
     Ok(html! {
         (table(&["Pattern", "~>Mentions", "Fill", ">Error"], rows))
+        @if let Reach::Sample(_) = reach {
+            p.muted { "Until there is a model, these are the top of a sample of the patterns." }
+        }
         @if fills.iter().any(|fill| fill.error > 0) {
             p.fix {
                 b { "Fix: " } "A full sketch keeps only the frequent pairs. Relearn everything to \
@@ -167,12 +184,16 @@ fn batches(visit: &Visit<'_>, corpus: &Corpus, status: &Status) -> Result<Markup
             td.number { (count(batch.accepted)) }
             td.number.wide { (count(batch.skipped)) }
             td.wide { (ago(batch.received)) }
-            td { (badge(if batch.state == BatchState::Counted { "good" } else { "plain" }, word(batch.state))) }
+            td {
+                (badge(if batch.state == BatchState::Counted { "good" } else { "plain" },
+                    word(batch.state)))
+            }
         } }
     };
     Ok(html! {
         @if batches.is_empty() { (nothing("There is no batch here.")) } @else {
-            (table(&["~#", "Name", "~Format", ">Sentences", "~>Skipped", "~Received", "State"], rows))
+            (table(&["~#", "Name", "~Format", ">Sentences", "~>Skipped", "~Received", "State"],
+                rows))
         }
         (visit.pager("batches", after > 0))
     })

@@ -45,14 +45,19 @@ pub fn card(visit: &Visit<'_>, corpus: &Arc<Corpus>, portrait: &Portrait) -> Res
         .line {
             (chips("The slot that is given", sides))
             .end { (this_side.form(html! {
-                input name="entity" value=(found.entity) aria-label="The entity that is given" required;
+                input name="entity" value=(found.entity) aria-label="The entity that is given"
+                    required;
                 button { "Show" }
             })) }
         }
         (chips("Its commonest entities", others))
         (figures(visit, &found, this_side.clone().with("entity", &found.entity)))
         @if !found.values.is_empty() {
-            p { a.more href=(facts.with_side(side)) { "Which of these hold for " (name(&found.entity)) " →" } }
+            p {
+                a.more href=(facts.with_side(side)) {
+                    "Which of these hold for " (name(&found.entity)) " →"
+                }
+            }
         }
     };
     let note =

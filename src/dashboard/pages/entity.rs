@@ -72,9 +72,11 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
 
 fn form(visit: &Visit<'_>) -> Markup {
     visit.link("entity").form(html! {
-        input #search type="search" name="entity" value=(visit.view.entity) aria-label="An entity's name"
-            aria-keyshortcuts="/" placeholder="An entity's name" required;
-        input.short name="at" value=(visit.view.at) aria-label="As known at a date" placeholder="at 2010-06";
+        input #search type="search" name="entity" value=(visit.view.entity)
+            aria-label="An entity's name" aria-keyshortcuts="/"
+            placeholder="An entity's name" required;
+        input.short name="at" value=(visit.view.at) aria-label="As known at a date"
+            placeholder="At a date" title="Such as 2010 or 2010-06";
         button.primary { "Show" }
     })
 }
@@ -88,10 +90,14 @@ fn finder(visit: &Visit<'_>, corpus: &Arc<Corpus>) -> Result<Page> {
     let body = html! {
         (form(visit))
         @if !visit.view.entity.trim().is_empty() {
-            p.nothing { "No entity is called “" (name(&visit.view.entity)) "”. Give the whole name; case does not matter." }
+            p.nothing {
+                "No entity is called “" (name(&visit.view.entity)) "”. "
+                "Give the whole name; case does not matter."
+            }
         }
         @if !patterns.is_empty() {
-            (card("suggestions", "Some to start with", "From the most frequent patterns", chips("Entities", links)))
+            (card("suggestions", "Some to start with", "From the most frequent patterns",
+                chips("Entities", links)))
         }
     };
     Ok(Page::new("Entities", html! { "What holds for an entity, now or at a date" }, body))
@@ -115,8 +121,13 @@ fn timeline(visit: &Visit<'_>, corpus: &Corpus, facts: &[Fact], side: Side) -> M
             @for facts in facts.chunk_by(same_relation) {
                 @let pattern = &facts[0].pattern;
                 @let entity = [&facts[0].x, &facts[0].y][side as usize];
-                @let link = visit.link("pattern").with("pattern", &pattern.id).with("entity", entity);
-                h3 { a href=(link.with_side(side.swapped_if(pattern.swapped))) { (wording(&pattern.text)) } }
+                @let link =
+                    visit.link("pattern").with("pattern", &pattern.id).with("entity", entity);
+                h3 {
+                    a href=(link.with_side(side.swapped_if(pattern.swapped))) {
+                        (wording(&pattern.text))
+                    }
+                }
                 @for fact in facts { (row(visit, corpus, fact, side, calendar.as_ref())) }
             }
         }
@@ -150,7 +161,9 @@ fn row(
                 small.number { (count(fact.count)) }
             }
             .evidence {
-                @for evidence in &fact.evidence { (quotation(corpus, evidence, [&fact.x, &fact.y])) }
+                @for evidence in &fact.evidence {
+                    (quotation(corpus, evidence, [&fact.x, &fact.y]))
+                }
                 p.muted {
                     (counted(fact.count, "mention")) @if !dates.is_empty() { ", " (dates) }
                     ". More about " (visit.entity_link(value)) "."
@@ -166,10 +179,13 @@ fn lane(fact: &Fact, calendar: &Calendar, tone: &str, dates: &str) -> Markup {
     let [from, to] = <[f64; 2]>::from(span.unwrap_or_default()).map(along);
     html! {
         svg.lane.(tone) role="img" aria-label=(dates) {
-            @for (place, _) in calendar.ticks() { line.rule x1=(along(place)) x2=(along(place)) y2="100%" {} }
+            @for (place, _) in calendar.ticks() {
+                line.rule x1=(along(place)) x2=(along(place)) y2="100%" {}
+            }
             line.span x1=(from) x2=(to) y1="50%" y2="50%" {}
             @for (date, mentions) in months(fact) {
-                circle cx=(along(place(date))) cy="50%" r=(format!("{:.1}", (3.0 + (mentions as f64).ln()).min(6.5))) {
+                circle cx=(along(place(date))) cy="50%"
+                    r=(format!("{:.1}", (3.0 + (mentions as f64).ln()).min(6.5))) {
                     title { (date) ": " (counted(mentions, "mention")) }
                 }
             }

@@ -40,10 +40,13 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
             @if statuses.is_empty() { dl.tiles { (machine(&disk, memory)) } }
             (trends::section(visit))
             .columns {
-                (card("latency", "Latency by route", "Of each route's last 1,000 answers", latencies(visit)))
-                (card("store", "Store", bytes(stored) + " by column family, with write buffers", families(sizes)))
+                (card("latency", "Latency by route", "Of each route's last 1,000 answers",
+                    latencies(visit)))
+                (card("store", "Store", bytes(stored) + " by column family, with write buffers",
+                    families(sizes)))
             }
-            (card("failures", "Recent failures", "Refused writes, and faults of the server", failures(visit)))
+            (card("failures", "Recent failures", "Refused writes, and faults of the server",
+                failures(visit)))
         }
     };
     Ok(Page::new("Health", summary, body).live())
@@ -54,7 +57,8 @@ fn totals(statuses: &[Status]) -> Markup {
     let waiting = sum(Status::uncounted_batches);
     html! {
         (tile("Sentences", count(sum(|status| status.sentences)), html! {
-            "in " (count(statuses.len() as u64)) @if statuses.len() == 1 { " corpus" } @else { " corpora" }
+            "in " (count(statuses.len() as u64))
+            @if statuses.len() == 1 { " corpus" } @else { " corpora" }
         }))
         (tile("Mentions", count(sum(|status| status.mentions)), corpus::lag(waiting)))
     }
@@ -87,7 +91,8 @@ fn corpora(visit: &Visit<'_>, statuses: &[Status]) -> Markup {
     let body = html! {
         @if statuses.len() > CORPORA_PER_PAGE || !wanted.is_empty() {
             (visit.here().with("q", "").at("corpora").form(html! {
-                input type="search" name="q" value=(visit.view.q) aria-label="Part of a corpus's name"
+                input type="search" name="q" value=(visit.view.q)
+                    aria-label="Part of a corpus's name"
                     placeholder="Find a corpus";
                 button { "Find" }
             }))
@@ -107,7 +112,9 @@ fn corpora(visit: &Visit<'_>, statuses: &[Status]) -> Markup {
 fn row(status: &Status) -> Markup {
     html! {
         tr {
-            th scope="row" { a href=(Link::to("corpus").with("corpus", &status.name)) { (status.name) } }
+            th scope="row" {
+                a href=(Link::to("corpus").with("corpus", &status.name)) { (status.name) }
+            }
             td.number { (count(status.sentences)) }
             td.number.wide { (count(status.mentions)) }
             td.number.wide { (count(status.patterns)) }

@@ -110,7 +110,9 @@ fn row(verdict: &Verdict<'_>) -> Markup {
                     }
                 }
             }
-            @if !verdict.reasons.is_empty() { p.reason { (name(&verdict.reasons.iter().join("; "))) } }
+            @if !verdict.reasons.is_empty() {
+                p.reason { (name(&verdict.reasons.iter().join("; "))) }
+            }
         }
     }
 }

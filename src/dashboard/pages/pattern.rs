@@ -23,7 +23,8 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
     let group = group.and_then(|list| list.relations.into_iter().next());
     let body = html! {
         .columns {
-            (card("neighbours", "Neighbours", "The patterns most like it, and the pairs that show it",
+            (card("neighbours", "Neighbours",
+                "The patterns most like it, and the pairs that show it",
                 neighbours(visit, &corpus, &pattern.id)?))
             (card("labels", "Labels", "What kind of relation it is, and why",
                 labels::form(visit, &corpus, &pattern.id)?))
@@ -74,7 +75,9 @@ fn neighbour(visit: &Visit<'_>, other: &SimilarPattern) -> Markup {
             }
         }
         p.reason {
-            @if other.shared_pairs.is_empty() { "No shared pair; its words or its entities are alike." }
+            @if other.shared_pairs.is_empty() {
+                "No shared pair; its words or its entities are alike."
+            }
             @for (at, pair) in other.shared_pairs.iter().take(2).enumerate() {
                 @if at == 0 { "Both join " } @else { "; " }
                 (name(&pair.x)) " → " (name(&pair.y))
@@ -91,7 +94,9 @@ fn pairs(visit: &Visit<'_>, portrait: &Portrait) -> Markup {
             td { (visit.entity_link(&pair.y)) }
             td.number { .gauge {
                 (meter(share(pair.count, most)))
-                span { @if pair.error > 0 { (count(pair.count - pair.error)) "–" } (count(pair.count)) }
+                span {
+                    @if pair.error > 0 { (count(pair.count - pair.error)) "–" } (count(pair.count))
+                }
             } }
         } }
     };

@@ -20,7 +20,9 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
             td.wide.muted { @if let (_, Some([x, y])) = corpus.sketch_fill(&pattern.id)? {
                 (visit.entity_link(&x)) " → " (visit.entity_link(&y))
             } }
-            td.number { .gauge { (meter(share(pattern.count, most))) span { (count(pattern.count)) } } }
+            td.number {
+                .gauge { (meter(share(pattern.count, most))) span { (count(pattern.count)) } }
+            }
         } }
     };
     let body = html! {

@@ -25,9 +25,10 @@ pub fn page(visit: &Visit<'_>) -> Result<Page> {
 }
 
 fn body(api: &Value) -> Markup {
+    let paths = entries(&api["paths"]).sorted_by_key(|(path, _)| !path.starts_with("/v1/"));
     let routes = html! {
-        @for (path, item) in entries(&api["paths"]).sorted_by_key(|(path, _)| !path.starts_with("/v1/")) {
-            @for (method, tone) in METHODS.into_iter().filter(|(method, _)| item[method].is_object()) {
+        @for (path, item) in paths {
+            @for (method, tone) in METHODS.into_iter().filter(|(name, _)| item[name].is_object()) {
                 @let operation = &item[method];
                 details.entry id=(text(&operation["operationId"])) {
                     summary {
@@ -48,7 +49,8 @@ fn body(api: &Value) -> Markup {
         }
     };
     html! {
-        (card("routes", "Routes", "Open one for its parameters and answers", html! { div { (routes) } }))
+        (card("routes", "Routes", "Open one for its parameters and answers",
+            html! { div { (routes) } }))
         (card("schemas", "Schemas", "", html! { div { (schemas) } }))
     }
 }
@@ -59,10 +61,13 @@ fn details(operation: &Value) -> Markup {
         @if operation["parameters"].is_array() {
             h3 { "Parameters" }
             dl.terms { @for parameter in items(&operation["parameters"]) {
-                (term(text(&parameter["name"]), parameter["required"] == true, &parameter["schema"], parameter))
+                (term(text(&parameter["name"]), parameter["required"] == true, &parameter["schema"],
+                    parameter))
             } }
         }
-        @if operation["requestBody"].is_object() { h3 { "Body" } (content(&operation["requestBody"])) }
+        @if operation["requestBody"].is_object() {
+            h3 { "Body" } (content(&operation["requestBody"]))
+        }
         h3 { "Answers" }
         dl.terms { @for (status, answer) in entries(&operation["responses"]) {
             dt { code.bare { @if status == "default" { "4xx, 5xx" } @else { (status) } } }
@@ -111,13 +116,14 @@ fn kind(schema: &Value) -> Markup {
     let any_of = |kinds: Vec<Markup>| {
         html! { @for (at, kind) in kinds.iter().enumerate() { @if at > 0 { " or " } (kind) } }
     };
+    let literal = |value| html! { code { (shown(value)) } };
     let variants = items(&schema["oneOf"]).chain(items(&schema["anyOf"]));
     let types = items(&schema["type"]).map(text).chain(schema["type"].as_str());
     html! {
         @if let Some((_, name)) = text(&schema["$ref"]).rsplit_once('/') {
             a.more href={ "#schema-" (name) } { (name) }
         } @else if schema["enum"].is_array() {
-            (any_of(items(&schema["enum"]).map(|value| html! { code { (shown(value)) } }).collect()))
+            (any_of(items(&schema["enum"]).map(literal).collect()))
         } @else if schema["items"].is_object() {
             "list of " (kind(&schema["items"]))
         } @else if schema["additionalProperties"].is_object() {
@@ -137,7 +143,11 @@ fn described(thing: &Value) -> Markup {
 fn examples(thing: &Value) -> Markup {
     let named = entries(&thing["examples"]).map(|(_, example)| &example["value"]);
     let all = [&thing["example"]].into_iter().chain(items(&thing["examples"])).chain(named);
-    html! { @for example in all.filter(|example| !example.is_null()).dedup() { pre { (shown(example)) } } }
+    html! {
+        @for example in all.filter(|example| !example.is_null()).dedup() {
+            pre { (shown(example)) }
+        }
+    }
 }
 
 fn shown(value: &Value) -> String {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use maud::{Markup, html};
 
 use crate::corpus::{
@@ -43,7 +43,7 @@ pub fn list(visit: &Visit<'_>) -> Result<Page> {
             series: nature(labels).0,
         });
         let spots = spots.collect_vec();
-        let rows = html! { @for (group, (labels, spot)) in groups.iter().zip(labels.iter().zip(&spots)) {
+        let rows = html! { @for (group, labels, spot) in izip!(groups, &labels, &spots) {
             tr {
                 td { a href=(spot.link) { (wording(&group.name)) } (other_wordings(group)) }
                 td.wide { .line { (badges(labels)) } }
@@ -96,7 +96,9 @@ pub fn one(visit: &Visit<'_>) -> Result<Page> {
                 (visit.pattern_link(&member.id, &member.text))
                 @if member.direction == Direction::Inverse { (badge("plain", "inverse")) }
             } }
-            td.number { .gauge { (meter(share(member.count, head.count))) span { (count(member.count)) } } }
+            td.number {
+                .gauge { (meter(share(member.count, head.count))) span { (count(member.count)) } }
+            }
         } }
     };
     let body = html! {

@@ -42,12 +42,14 @@ pub fn section(visit: &Visit<'_>) -> Markup {
                 format!("Sentences a second; {} in all", count(total(|period| period.sentences))),
                 chart("Sentences a second", 0, brief, &rate)))
             (card("queries", "Query latency",
-                format!("The slowest of each period; {} in all", counted(total(|period| period.queries), "call")),
+                format!("The slowest of each period; {} in all",
+                    counted(total(|period| period.queries), "call")),
                 chart("The slowest query", 1, seconds, &|period| period.query_seconds)))
             (card("lag", "Counting lag", "Batches waiting to be counted",
                 chart("Batches waiting", 2, brief, &|period| period.uncounted_batches as f64)))
             (card("memory", "Memory", "MiB that the process holds",
-                chart("MiB of memory", 4, |size| count(size as u64), &|period| period.memory as f64 / MEBIBYTE)))
+                chart("MiB of memory", 4, |size| count(size as u64),
+                    &|period| period.memory as f64 / MEBIBYTE)))
         }
     }
 }

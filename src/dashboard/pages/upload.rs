@@ -6,17 +6,7 @@ use crate::corpus::Result;
 use crate::dashboard::layout::Page;
 use crate::dashboard::widgets::card;
 use crate::dashboard::{Visit, asset};
-
-/// Each format's name in the API, its name for people, and the extensions that tell it.
-const FORMATS: [(&str, &str, &str); 7] = [
-    ("conllu", "CoNLL-U", "conllu conll"),
-    ("cabocha", "CaboCha or J.DepP", "cabocha jdepp"),
-    ("knp", "KNP", "knp"),
-    ("spacy", "spaCy JSON lines", "spacy"),
-    ("tsv", "Triples, TSV", "tsv tab"),
-    ("csv", "Triples, CSV", "csv"),
-    ("jsonl", "Triples, JSON lines", "jsonl ndjson json"),
-];
+use crate::formats::FORMATS;
 
 pub fn page(visit: &Visit<'_>) -> Result<Page> {
     Ok(Page::new("Add data", html! { "Each file is stored whole, or not at all" }, ways(visit)))
@@ -39,15 +29,19 @@ fn ways(visit: &Visit<'_>) -> Markup {
     let samples = [("en", "English"), ("ja", "Japanese")];
     html! {
         .columns {
-            (card("files", "Upload files", "Parsed sentences or triples: plain, .gz or .zst", form(visit)))
+            (card("files", "Upload files", "Parsed sentences or triples: plain, .gz or .zst",
+                form(visit)))
             .stack {
                 (card("sample", "Try the sample", "News from an invented world", html! {
                     p.line { @for (code, language) in samples {
                         button type="button" data-corpus={ "sample-" (code) }
-                            data-sample=(asset(&format!("{code}.conllu.zst"))) { "Load it in " (language) }
+                            data-sample=(asset(&format!("{code}.conllu.zst"))) {
+                                "Load it in " (language)
+                            }
                     } }
                 }))
-                (card("terminal", "Or use a terminal", "Triples need only a header and a row for each fact", html! {
+                (card("terminal", "Or use a terminal",
+                    "Triples need only a header and a row for each fact", html! {
                     pre {
                         "$ cat people.csv\nsubject,relation,object,date\nAda,lives in,Lyon,2019\n\
                         Ada,lives in,Osaka,2023-04\n$ kankei ingest people people.csv\n\
@@ -66,20 +60,23 @@ fn form(visit: &Visit<'_>) -> Markup {
             .fields {
                 label { "Corpus"
                     input name="corpus" value=(visit.view.corpus) pattern="[A-Za-z0-9_\\-]{1,64}"
-                        title="1 to 64 of A-Z, a-z, 0-9, _ and -" placeholder="Named after the file";
+                        title="1 to 64 of A-Z, a-z, 0-9, _ and -" placeholder="The file's name";
                 }
                 label { "Format"
                     select name="format" {
-                        option value="" { "Told by the extension" }
-                        @for (format, name, extensions) in FORMATS {
-                            option value=(format) data-extensions=(extensions) { (name) }
+                        option value="" { "By extension" }
+                        @for (format, extensions) in FORMATS {
+                            option data-extensions=(extensions.join(" ")) { (format) }
                         }
                     }
                 }
                 label { "Date, where there is none" input name="date" placeholder="2010-06-01"; }
                 label { "Encoding" input name="charset" placeholder="utf-8"; }
             }
-            label.line { input type="checkbox" name="on_error" value="skip"; "Skip bad rows, and store the rest" }
+            label.line {
+                input type="checkbox" name="on_error" value="skip";
+                "Skip bad rows, and store the rest"
+            }
             label.drop {
                 input type="file" multiple;
                 b { "Drop files here, or choose them" }
