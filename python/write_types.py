@@ -10,7 +10,7 @@ Schema = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 SPECIFICATION = HERE.parent / "api" / "openapi.json"
 TYPES = HERE / "src" / "kankei" / "types.py"
-HEADER = '''"""The server's answers and settings. `write_types.py` makes this from the OpenAPI file."""
+HEADER = '''"""The server's answers and settings, as `write_types.py` reads them in the API."""
 
 # ruff: noqa: E501
 # fmt: off

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from relay import Relay
 from support import SAMPLE, serve
 
 import kankei
@@ -29,6 +30,12 @@ def server_url(tmp_path_factory):
 def client(server_url):
     with kankei.Client(server_url) as client:
         yield client
+
+
+@pytest.fixture
+def relay(server_url):
+    with Relay(server_url) as relay:
+        yield relay
 
 
 @pytest.fixture

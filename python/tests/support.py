@@ -1,5 +1,6 @@
 """Where things are, and how to run the real server."""
 
+import json
 import os
 import re
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "sample"
 FIXTURES = ROOT / "tests" / "fixtures"
+SPECIFICATION = json.loads((ROOT / "api" / "openapi.json").read_bytes())
 BINARY = Path(os.environ.get("KANKEI_BINARY") or ROOT / "target/release/kankei").absolute()
 
 

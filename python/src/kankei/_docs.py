@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeAlias
 
-from ._values import json_line, plain
+from ._values import plain, to_json
 
 
 class Doc(Protocol):
@@ -21,7 +21,7 @@ def encode(docs: Docs) -> Iterator[list[bytes]]:
     items: Iterable[object] = [docs] if hasattr(docs, "to_json") else docs
     for number, item in enumerate(items, 1):
         doc, context = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
-        yield [json_line(_record(number, doc, context))]
+        yield [to_json(_record(number, doc, context))]
 
 
 def _record(number: int, doc: Any, context: Any) -> dict[str, object]:  # noqa: ANN401

@@ -22,10 +22,7 @@ from .types import (
     VectorSettings,
 )
 
-Export = Literal["mentions", "patterns", "facts", "vectors", "schema"]
-ExportFormat = Literal["jsonl", "csv", "turtle"]
-
-EXPORT_EXTENSIONS = {".csv": "csv", ".ttl": "turtle"}
+EXPORT_FORMATS = {".csv": "csv", ".ttl": "turtle"}
 
 
 class Questions(Routes):
@@ -79,20 +76,34 @@ class Questions(Routes):
         answer = self._http.pages("relations", limit, "corpora", self.name, "entities", name)
         return cast(EntityAnswer, answer)
 
-    def export(self, what: Export, destination: File, *, format: ExportFormat | None = None) -> int:
+    def export(
+        self,
+        what: Literal["mentions", "patterns", "facts", "vectors", "schema"],
+        destination: File,
+        *,
+        format: Literal["jsonl", "csv", "turtle"] | None = None,
+        at: Date | None = None,
+        base: str | None = None,
+        keys: Literal["text", "id"] | None = None,
+    ) -> int:
         """Saves an export to a path or a binary file, and tells its size in bytes.
 
-        Patterns and facts are JSON lines, unless `format` or a name in .csv or .ttl says otherwise.
+        Without `format`, a name in .csv or .ttl chooses it. `at` is for facts, `base` starts the
+        IRIs in Turtle, and `keys` says what names a vector.
         """
         extension = os.path.splitext(name_of(destination))[1].lower()
-        named = EXPORT_EXTENSIONS.get(extension) if what in ("patterns", "facts") else None
-        chunks = self._http.stream(self._route("export", what, format=format or named))
-        return _downloads.save(chunks, destination, self._progress)
+        named = None if what in ("vectors", "schema") else EXPORT_FORMATS.get(extension)
+        target = self._route("export", what, format=format or named, at=at, base=base, keys=keys)
+        return _downloads.save(self._http.stream(target), destination, self._progress)
 
     @overload
     def records(self, what: Literal["mentions"]) -> Iterator[MentionLine]: ...
     @overload
-    def records(self, what: Literal["patterns", "facts"]) -> Iterator[dict[str, Json]]: ...
-    def records(self, what: str) -> Iterator[Json]:
+    def records(self, what: Literal["patterns"]) -> Iterator["PatternLine"]: ...
+    @overload
+    def records(
+        self, what: Literal["facts"], *, at: Date | None = None
+    ) -> Iterator["FactLine"]: ...
+    def records(self, what: str, *, at: Date | None = None) -> Iterator[Json]:
         """The lines of an export, as they arrive."""
-        return _downloads.json_lines(self._http.stream(self._route("export", what)))
+        return _downloads.json_lines(self._http.stream(self._route("export", what, at=at)))

@@ -87,7 +87,7 @@ def lines_body(groups: Iterable[list[bytes]], unit: str, progress: bool) -> Iter
     with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
         with bar(progress, "reading", f" {unit}") as advance:
             for lines in groups:
-                spool.write(b"".join(lines))
+                spool.write(b"\n".join([*lines, b""]))
                 advance(len(lines))
         yield Body(spool)
 

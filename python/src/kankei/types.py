@@ -221,30 +221,6 @@ class CompactionSettings(TypedDict):
     """Whether a compaction starts by itself when ingest goes quiet."""
 
 
-Status: TypeAlias = Literal["current", "unknown", "disputed", "superseded", "past"]
-"""Whether a fact holds."""
-
-
-class CorpusList(TypedDict):
-    """A page of corpora."""
-    corpora: list[Status]
-    """By name."""
-    next: NotRequired[str | None]
-    """The `cursor` of the next page, if there is one."""
-
-
-CountSource: TypeAlias = Literal["sketch", "exact"]
-"""Where a pattern's pairs are read from."""
-
-
-DateOrder: TypeAlias = Literal["dmy", "mdy"]
-"""Which comes first in a date such as `03/04/2010`."""
-
-
-Direction: TypeAlias = Literal["same", "inverse"]
-"""Which way round one pattern means what another does."""
-
-
 class Dropped(TypedDict):
     """What was left out of the counts, by cause."""
     past_bounds: int
@@ -257,6 +233,163 @@ class Dropped(TypedDict):
     """Sentences under `filter.min_characters`."""
     wrong_script: int
     """Sentences with no letters, or with no kana under `filter.japanese_only`."""
+
+
+class Thresholds(TypedDict):
+    """The minimum counts that a model was built with."""
+    entity: int
+    """For an entity."""
+    pair: int
+    """For a pair."""
+    pattern: int
+    """For a pattern."""
+
+
+class ModelInfo(TypedDict):
+    """A published model."""
+    as_of: int
+    """The `seq` of the last batch in it."""
+    generation: int
+    """Counts the corpus's models, from 1."""
+    min_count: Thresholds
+    """What `min_count` came to."""
+    published: str
+    """When it was published."""
+    sentences: int
+    """The sentences in it."""
+    vectors: int
+    """The patterns that have a vector."""
+
+
+class SentenceFilter(TypedDict):
+    """Which parsed sentences are stored but not counted. The paper names the tests but no
+    figures."""
+    enabled: NotRequired[bool]
+    """Off by default, when every sentence is counted."""
+    japanese_only: NotRequired[bool]
+    """Whether a sentence needs kana, as in the paper. Otherwise any letter will do."""
+    max_characters: NotRequired[int]
+    """The most characters, not counting spaces."""
+    max_symbol_share: NotRequired[float]
+    """The greatest share of characters that are neither letters nor digits."""
+    min_characters: NotRequired[int]
+    """The fewest characters, not counting spaces."""
+
+
+MinCount: TypeAlias = Auto | int
+"""A number, or `auto` to follow the size of the corpus."""
+
+
+class MinCounts(TypedDict):
+    """The mentions that something needs to be part of the model."""
+    entity: NotRequired[MinCount]
+    """For an entity to be a feature, alone or in a pair."""
+    pair: NotRequired[MinCount]
+    """For a pair to be a feature."""
+    pattern: NotRequired[MinCount]
+    """For a pattern to get a vector."""
+
+
+class SketchSettings(TypedDict):
+    """The size of each pattern's Space Saving sketch. The defaults are the paper's."""
+    counters: NotRequired[int]
+    """How many pairs are counted, from 1 to 1,000,000."""
+    keep: NotRequired[int]
+    """How many of them, at most, go into the pattern's vector."""
+
+
+CountSource: TypeAlias = Literal["sketch", "exact"]
+"""Where a pattern's pairs are read from."""
+
+
+Features: TypeAlias = Literal["rich", "pairs"]
+"""What describes a pattern."""
+
+
+SpaceKind: TypeAlias = Literal["pca", "sparse", "word2vec"]
+"""What is compared."""
+
+
+Weights: TypeAlias = Literal["pmi", "freq"]
+"""How a pair's count is weighted."""
+
+
+class VectorSettings(TypedDict):
+    """How patterns become vectors. Changing these needs a compaction and no new upload."""
+    counts: NotRequired[CountSource]
+    """Where its pairs are read from."""
+    dimensions: NotRequired[int]
+    """The rank of the PCA, or twice the length of trained word vectors; from 1 to 4,096."""
+    features: NotRequired[Features]
+    """What describes a pattern."""
+    space: NotRequired[SpaceKind]
+    """What is compared."""
+    weights: NotRequired[Weights]
+    """How a pair's count is weighted."""
+
+
+class Settings(TypedDict):
+    """A corpus's settings. Each has a default, and none needs a new upload to take effect."""
+    classification: NotRequired[ClassificationSettings]
+    """How patterns are classified."""
+    compaction: NotRequired[CompactionSettings]
+    """When models are built."""
+    filter: NotRequired[SentenceFilter]
+    """Which sentences are not counted."""
+    min_count: NotRequired[MinCounts]
+    """What is too rare for the model."""
+    sketch: NotRequired[SketchSettings]
+    """The size of each pattern's Space Saving sketch."""
+    vectors: NotRequired[VectorSettings]
+    """How patterns become vectors."""
+
+
+class Status(TypedDict):
+    """A corpus's totals and state."""
+    batches: int
+    """The batches that hold them."""
+    compaction: NotRequired[Compaction | None]
+    compounds: int
+    """The Japanese noun compounds that were learned."""
+    counted_seq: int
+    """The `seq` of the last batch that has been counted."""
+    counting_error: NotRequired[str | None]
+    """Why counting is stuck, if it is."""
+    dropped: Dropped
+    """What was left out of the counts."""
+    generation: int
+    """The published model's generation; 0 before the first."""
+    last_seq: int
+    """The `seq` of the last batch."""
+    mentions: int
+    """The mentions counted so far."""
+    model: NotRequired[ModelInfo | None]
+    name: str
+    """Its name."""
+    patterns: int
+    """The distinct patterns among them."""
+    sentences: int
+    """The sentences and triples that have been acknowledged and not withdrawn."""
+    settings: Settings
+    """Its settings."""
+    stale: bool
+    """Whether batches, settings or aliases have changed since that model was built."""
+
+
+class CorpusList(TypedDict):
+    """A page of corpora."""
+    corpora: list[Status]
+    """By name."""
+    next: NotRequired[str | None]
+    """The `cursor` of the next page, if there is one."""
+
+
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+"""Which comes first in a date such as `03/04/2010`."""
+
+
+Direction: TypeAlias = Literal["same", "inverse"]
+"""Which way round one pattern means what another does."""
 
 
 class EntityValue(TypedDict):
@@ -355,6 +488,10 @@ class Extraction(TypedDict):
     """The first 20 of those, with line and reason."""
 
 
+FactStatus: TypeAlias = Literal["current", "unknown", "disputed", "superseded", "past"]
+"""Whether a fact holds."""
+
+
 class MonthCount(TypedDict):
     """The mentions of one month."""
     count: int
@@ -375,7 +512,7 @@ class Fact(TypedDict):
     """The date of its last."""
     pattern: PatternRef
     """The relation. Its paraphrases, inverses, starts and ends are counted with it."""
-    status: Status
+    status: FactStatus
     """Whether it holds."""
     timeline: NotRequired[list[MonthCount] | None]
     """Its mentions by month, under `timeline=true`."""
@@ -391,50 +528,6 @@ class Facts(TypedDict):
     """By relation, most frequent first; within one, current values first."""
     next: NotRequired[str | None]
     """The `cursor` of the next page, if there is one."""
-
-
-Features: TypeAlias = Literal["rich", "pairs"]
-"""What describes a pattern."""
-
-
-MinCount: TypeAlias = Auto | int
-"""A number, or `auto` to follow the size of the corpus."""
-
-
-class MinCounts(TypedDict):
-    """The mentions that something needs to be part of the model."""
-    entity: NotRequired[MinCount]
-    """For an entity to be a feature, alone or in a pair."""
-    pair: NotRequired[MinCount]
-    """For a pair to be a feature."""
-    pattern: NotRequired[MinCount]
-    """For a pattern to get a vector."""
-
-
-class Thresholds(TypedDict):
-    """The minimum counts that a model was built with."""
-    entity: int
-    """For an entity."""
-    pair: int
-    """For a pair."""
-    pattern: int
-    """For a pattern."""
-
-
-class ModelInfo(TypedDict):
-    """A published model."""
-    as_of: int
-    """The `seq` of the last batch in it."""
-    generation: int
-    """Counts the corpus's models, from 1."""
-    min_count: Thresholds
-    """What `min_count` came to."""
-    published: str
-    """When it was published."""
-    sentences: int
-    """The sentences in it."""
-    vectors: int
-    """The patterns that have a vector."""
 
 
 OnError: TypeAlias = Literal["reject", "skip"]
@@ -571,28 +664,6 @@ class Score(TypedDict):
     """As they were given."""
 
 
-SpaceKind: TypeAlias = Literal["pca", "sparse", "word2vec"]
-"""What is compared."""
-
-
-Weights: TypeAlias = Literal["pmi", "freq"]
-"""How a pair's count is weighted."""
-
-
-class VectorSettings(TypedDict):
-    """How patterns become vectors. Changing these needs a compaction and no new upload."""
-    counts: NotRequired[CountSource]
-    """Where its pairs are read from."""
-    dimensions: NotRequired[int]
-    """The rank of the PCA, or twice the length of trained word vectors; from 1 to 4,096."""
-    features: NotRequired[Features]
-    """What describes a pattern."""
-    space: NotRequired[SpaceKind]
-    """What is compared."""
-    weights: NotRequired[Weights]
-    """How a pair's count is weighted."""
-
-
 class ScoreQuestion(TypedDict):
     """Pairs of patterns to score."""
     pairs: list[list[str]]
@@ -604,45 +675,6 @@ class Scores(TypedDict):
     """The scores of pairs of patterns."""
     scores: list[Score | None]
     """One for each pair; null where a pattern is unknown or has no vector."""
-
-
-class SentenceFilter(TypedDict):
-    """Which parsed sentences are stored but not counted. The paper names the tests but no
-    figures."""
-    enabled: NotRequired[bool]
-    """Off by default, when every sentence is counted."""
-    japanese_only: NotRequired[bool]
-    """Whether a sentence needs kana, as in the paper. Otherwise any letter will do."""
-    max_characters: NotRequired[int]
-    """The most characters, not counting spaces."""
-    max_symbol_share: NotRequired[float]
-    """The greatest share of characters that are neither letters nor digits."""
-    min_characters: NotRequired[int]
-    """The fewest characters, not counting spaces."""
-
-
-class SketchSettings(TypedDict):
-    """The size of each pattern's Space Saving sketch. The defaults are the paper's."""
-    counters: NotRequired[int]
-    """How many pairs are counted, from 1 to 1,000,000."""
-    keep: NotRequired[int]
-    """How many of them, at most, go into the pattern's vector."""
-
-
-class Settings(TypedDict):
-    """A corpus's settings. Each has a default, and none needs a new upload to take effect."""
-    classification: NotRequired[ClassificationSettings]
-    """How patterns are classified."""
-    compaction: NotRequired[CompactionSettings]
-    """When models are built."""
-    filter: NotRequired[SentenceFilter]
-    """Which sentences are not counted."""
-    min_count: NotRequired[MinCounts]
-    """What is too rare for the model."""
-    sketch: NotRequired[SketchSettings]
-    """The size of each pattern's Space Saving sketch."""
-    vectors: NotRequired[VectorSettings]
-    """How patterns become vectors."""
 
 
 class SharedPair(TypedDict):
