@@ -1,4 +1,4 @@
-"""The server's answers and settings. `write_types.py` makes this from the OpenAPI file."""
+"""The server's answers and settings, as `write_types.py` reads them in the API."""
 
 # ruff: noqa: E501
 # fmt: off
