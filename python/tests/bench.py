@@ -48,6 +48,8 @@ def measure(client, frame, file):
         "ingest_triples, DataFrame": lambda corpus: corpus.ingest_triples(frame),
     }
     reads = {
+        "kankei ingest, again": uploads["kankei ingest"],
+        "ingest, again": uploads["ingest"],
         "kankei export": lambda corpus: run(BINARY, "export", corpus.name, "mentions"),
         "export": lambda corpus: corpus.export("mentions", os.devnull),
         "records": lambda corpus: sum(1 for _ in corpus.records("mentions")),

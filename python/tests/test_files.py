@@ -22,6 +22,17 @@ def test_the_command_line_and_the_client_know_each_others_files(server_url, corp
     assert [corpus.ingest(path)["duplicate"] for path in files] == [True] * len(files)
 
 
+def test_a_file_that_is_in_is_not_sent_again(relay):
+    corpus, path = kankei.Client(relay.url).corpus("test"), FIXTURES / "triples.tsv"
+    receipt = corpus.ingest(path)
+    assert corpus.ingest(path) == receipt | {"duplicate": True}
+    assert [request.command for request in relay.requests].count("POST") == 1
+    with pytest.raises(kankei.KankeiError, match="batch_conflict"):
+        corpus.ingest(path, date=2020)
+    corpus.withdraw(receipt["id"])
+    assert not corpus.ingest(path)["duplicate"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "options"),
     [

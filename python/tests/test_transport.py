@@ -55,7 +55,7 @@ def test_a_repeated_upload_counts_once(relay, corpus, pauses, fault):
 def test_a_busy_server_says_how_long_to_wait(relay, corpus, pauses):
     relay.faults += [refusal(429, "busy", 3), refusal(503, "stopping", 9999), (502, {}, b"<p>")]
     relay.faults += [refusal(429, "busy", "Wed, 21 Oct 2015 07:28:00 GMT"), refusal(429, "", "?")]
-    kankei.Client(relay.url).corpus("test").ingest(SAMPLE / "en.conllu.zst")
+    kankei.Client(relay.url).corpus("test").ingest(SAMPLE / "en.conllu.zst", id="sample")
     assert pauses == [3, 60, 1, 0, 4]
     assert corpus.status()["sentences"] == 2500
 
@@ -135,10 +135,10 @@ def test_a_half_read_export_does_no_harm(news):
 
 
 def test_the_key(tmp_path, monkeypatch):
-    key = "a-long-enough-test-key"
+    key, large = "a-long-enough-test-key", io.BytesIO(b"x" * 9_000_000)
     with serve(tmp_path, KANKEI_API_KEY=key) as url:
         with pytest.raises(kankei.KankeiError) as caught:
-            kankei.Client(url).corpus("test").ingest(io.BytesIO(b"x" * 9_000_000), format="csv")
+            kankei.Client(url).corpus("test").ingest(large, format="csv", id="large")
         assert caught.value.code == "unauthorized"
         assert kankei.Client(url, key).corpora() == []
         monkeypatch.setenv("KANKEI_URL", f"{url}/")

@@ -7,6 +7,7 @@ from ._routes import Date, Routes
 from ._transport import Json
 from ._uploads import Body, File, file_body, format_of, lines_body, name_of
 from ._values import plain
+from .errors import KankeiError
 from .types import Batch, DateOrder, Extraction, Format, OnError, Receipt
 
 
@@ -45,7 +46,12 @@ class Batches(Routes):
         name = name_of(file)
         format = format or format_of(name)
         with file_body(file) as body:
-            options["id"] = options.get("id") or f"f_{body.digest()}"
+            if not options.get("id"):
+                options["id"] = id = f"f_{body.digest()}"
+                # Only the server can tell whether the file was read in the same way before.
+                as_it_is = not (charset or options.get("date") or options.get("date_order"))
+                if as_it_is and (receipt := self._earlier_receipt(id, format)):
+                    return receipt
             options["name"] = options.get("name") or name or None
             return self._store(body, options, format=format, charset=charset)
 
@@ -89,9 +95,25 @@ class Batches(Routes):
     def batches(self, *, limit: int | None = None) -> list[Batch]:
         return self._list("batches", limit)
 
+    def batch(self, id: str) -> Batch:
+        return cast(Batch, self._call("GET", "batches", id))
+
     def withdraw(self, id: str) -> Batch:
         """Deletes a batch's text at once, and its counts with the next compaction."""
         return cast(Batch, self._call("DELETE", "batches", id))
+
+    def _earlier_receipt(self, id: str, format: Format) -> Receipt | None:
+        """What sending a file again would give, if its batch is enough to tell."""
+        try:
+            batch = self.batch(id)
+        except KankeiError as error:
+            if error.status != 404:
+                raise
+            return None
+        if (batch["state"], batch["format"], batch["skipped"]) != ("counted", format, 0):
+            return None
+        seq, accepted = batch["seq"], batch["accepted"]
+        return Receipt(id=id, seq=seq, accepted=accepted, skipped=0, skips=[], duplicate=True)
 
     def _store(self, body: Body, options: Storing, **reading: object) -> Receipt:
         # The same rows under another date are new evidence, and not a retry.

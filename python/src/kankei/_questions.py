@@ -12,8 +12,10 @@ from .types import (
     Classification,
     EntityAnswer,
     Fact,
+    FactLine,
     MentionLine,
     PatternDetail,
+    PatternLine,
     PatternSummary,
     Relation,
     RelationAnswer,
@@ -99,11 +101,9 @@ class Questions(Routes):
     @overload
     def records(self, what: Literal["mentions"]) -> Iterator[MentionLine]: ...
     @overload
-    def records(self, what: Literal["patterns"]) -> Iterator["PatternLine"]: ...
+    def records(self, what: Literal["patterns"]) -> Iterator[PatternLine]: ...
     @overload
-    def records(
-        self, what: Literal["facts"], *, at: Date | None = None
-    ) -> Iterator["FactLine"]: ...
+    def records(self, what: Literal["facts"], *, at: Date | None = None) -> Iterator[FactLine]: ...
     def records(self, what: str, *, at: Date | None = None) -> Iterator[Json]:
         """The lines of an export, as they arrive."""
         return _downloads.json_lines(self._http.stream(self._route("export", what, at=at)))

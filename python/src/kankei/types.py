@@ -522,6 +522,28 @@ class Fact(TypedDict):
     """The entity in the pattern's Y."""
 
 
+class FactLine(TypedDict):
+    """One value of one relation of one entity, as `facts` gives it for this `x` and
+    `pattern_id`."""
+    count: int
+    """Its mentions, with those of paraphrases, inverses, starts and ends."""
+    first_seen: NotRequired[str | None]
+    """The date of its first mention."""
+    last_seen: NotRequired[str | None]
+    """The date of its last."""
+    pattern_id: str
+    pattern_text: str
+    """The relation; for a group, its most frequent pattern."""
+    status: FactStatus
+    """Whether it holds."""
+    x: str
+    """The entity in the pattern's X."""
+    x_type: EntityType
+    y: str
+    """The entity in the pattern's Y."""
+    y_type: EntityType
+
+
 class Facts(TypedDict):
     """A page of an entity's facts."""
     facts: list[Fact]
@@ -568,6 +590,33 @@ class PatternDetail(PatternSummary):
     """Its most frequent pairs, from its sketch."""
     unlisted_pair_bound: int
     """The most that a pair outside the sketch can have occurred; 0 while the sketch is exact."""
+
+
+class PatternLine(TypedDict):
+    """A pattern with its group, and with the labels that `classification` gives it."""
+    count: int
+    """Its mentions."""
+    direction: NotRequired[Direction | None]
+    id: str
+    """The same in every corpus and after every compaction."""
+    kind: KindLabel
+    p_event: float
+    relation: NotRequired[str | None]
+    """The text of that group's most frequent pattern."""
+    relation_id: NotRequired[str | None]
+    """Its group, if it is in one. The id lasts for one generation."""
+    text: str
+    """Natural wording with `X` and `Y`."""
+    user_labelled: bool
+    """Whether any of the labels is the user's own."""
+    x_to_y_p_permanent: float
+    x_to_y_p_unique: float
+    x_to_y_permanence: PermanenceLabel
+    x_to_y_uniqueness: UniquenessLabel
+    y_to_x_p_permanent: float
+    y_to_x_p_unique: float
+    y_to_x_permanence: PermanenceLabel
+    y_to_x_uniqueness: UniquenessLabel
 
 
 class PatternList(TypedDict):
