@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -144,7 +145,7 @@ def test_what_is_missing_is_named(parse, monkeypatch, tmp_path):
     spacy.blank("en").to_disk("blank")
     assert "no dependency parser" in parse("a.txt", "--model", "./blank", status=1)
     monkeypatch.setitem(sys.modules, "spacy", None)
-    assert "pip install 'kankei[spacy]'" in parse("a.txt", status=1)
+    assert "pip install spacy" in parse("a.txt", status=1)
 
 
 def test_paragraphs_stay_one_document(parse, corpus):
@@ -160,6 +161,17 @@ def test_long_documents_lose_nothing(parse, corpus, monkeypatch):
     save("c.txt", OSLO)
     parse(".", "--processes", "2")
     assert homes(corpus) == [("Lyon", None)] * 30 + [("Oslo", None)]
+
+
+def test_a_fault_stops_the_workers_too(server_url, tmp_path):
+    texts = ({"text": f"{n}. {LYON * 8}", "date": "soon"} for n in range(2000))
+    save(tmp_path / "a.jsonl", lines(*texts))
+    arguments = ["test", tmp_path, "--processes", "2", "--url", server_url]
+    done = subprocess.run(
+        [sys.executable, "-m", "kankei.parse", *arguments], capture_output=True, timeout=300
+    )
+    assert done.returncode == 1
+    assert done.stderr.count(b"\n") == 1 and b"a.jsonl:1: " in done.stderr
 
 
 WRAPPED = "The board of the company met on Monday in its offices and named Laura"

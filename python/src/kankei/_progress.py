@@ -1,8 +1,9 @@
 """Progress bars. tqdm is slow to import, so that waits until one is to be shown."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 # Work that ends sooner than this shows no bar.
 DELAY_SECONDS = 0.5
@@ -13,13 +14,15 @@ def is_watched() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
+class Advance(Protocol):
+    def __call__(self, units: int, stage: str | None = None, /) -> None:
+        """Moves a bar on, and names the stage that the work is in."""
+
+
 @contextmanager
-def bar(
-    shown: bool, action: str, unit: str, total: int | None = None
-) -> Iterator[Callable[[int], object]]:
-    """Gives a function that moves the bar on by so many units."""
+def bar(shown: bool, action: str, unit: str, total: int | None = None) -> Iterator[Advance]:
     if not shown:
-        yield lambda _: None
+        yield lambda units, stage=None: None
         return
     from tqdm.auto import tqdm
 
@@ -27,10 +30,17 @@ def bar(
         desc=action,
         total=total,
         unit=unit,
-        unit_scale=True,
+        unit_scale=unit == "B",
         leave=False,
         delay=DELAY_SECONDS,
         miniters=0,
+        smoothing=0,
         bar_format="{l_bar}{bar}| {elapsed}" if unit == "%" else None,
     ) as meter:
-        yield meter.update
+
+        def advance(units: int, stage: str | None = None) -> None:
+            if stage:
+                meter.set_description_str(f"{action} ({stage})", refresh=False)
+            meter.update(units)
+
+        yield advance

@@ -95,10 +95,10 @@ class Corpus(Batches, Questions):
             with bar(True, "building the model", "%", 100) as advance, suppress(KankeiError):
                 reached = 0
                 while not done.wait(POLL_SECONDS):
-                    job = self.status().get("compaction")
-                    percent = round(100 * job["progress"]) if job else 0
-                    advance(percent - reached)
-                    reached = percent
+                    if job := self.status().get("compaction"):
+                        percent = round(100 * job["progress"])
+                        advance(percent - reached, job.get("stage"))
+                        reached = percent
 
         watcher = threading.Thread(target=watch, daemon=True)
         if shown:

@@ -2,7 +2,10 @@
 
 import argparse
 import logging
+import os
+import signal
 import sys
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -114,17 +117,28 @@ def count(number: int, noun: str) -> str:
 def warn(message: str) -> None:
     """Names and keys come from the user's files, and must not drive the terminal."""
     inert = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in message)
-    print(f"{NAME}: {inert}", file=sys.stderr)
+    print(f"{NAME}: {inert}", file=sys.stderr, flush=True)
+
+
+def quiet_workers() -> None:
+    """Ctrl-C reaches spaCy's worker processes too, and each would print a traceback."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    warnings.filterwarnings("ignore", r"\[W127\]")
 
 
 def main() -> None:
     logging.basicConfig(format=f"{NAME}: %(message)s")
     given = options().parse_intermixed_args()
+    if given.processes > 1:
+        quiet_workers()
     try:
-        run(given)
+        return run(given)
     except (InputError, KankeiError, ValueError) as error:
         warn(error.detail if isinstance(error, KankeiError) else str(error))
-        sys.exit(1)
+        status = 1
     except KeyboardInterrupt:
         warn("stopped: run the same command to go on")
-        sys.exit(130)
+        status = 130
+    # An ordinary exit would wait until the dead workers had read the text that is queued for them.
+    (os._exit if given.processes > 1 else sys.exit)(status)

@@ -1,6 +1,7 @@
 """Runs spaCy or GiNZA over documents."""
 
 import itertools
+import multiprocessing
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -26,8 +27,8 @@ def load(model: str) -> Language:
     try:
         import spacy
     except ModuleNotFoundError:
-        extra = "ginza" if ginza else "spacy"
-        raise InputError(f"spaCy is missing: run pip install 'kankei[{extra}]'") from None
+        package = model if ginza else "spacy"
+        raise InputError(f"spaCy is missing: run pip install {package}") from None
     try:
         nlp = spacy.load(model)
     except OSError:
@@ -46,8 +47,13 @@ def parse(
     ahead, behind = itertools.tee(cut)
     texts = itertools.chain.from_iterable(pieces for _, pieces in ahead)
     docs = nlp.pipe(texts, batch_size=PARAGRAPHS_AT_ONCE, n_process=processes)
-    for document, pieces in behind:
-        yield document, _sections(doc.to_json() for doc in itertools.islice(docs, len(pieces)))
+    try:
+        for document, pieces in behind:
+            yield document, _sections(doc.to_json() for doc in itertools.islice(docs, len(pieces)))
+    finally:
+        # If the run stops early, spaCy waits forever for workers whose output nobody reads.
+        for worker in multiprocessing.active_children():
+            worker.terminate()
 
 
 def _sections(parses: Iterator[Parse]) -> Iterator[Parse]:
