@@ -54,10 +54,16 @@ def test_a_repeated_upload_counts_once(relay, corpus, pauses, fault):
 
 def test_a_busy_server_says_how_long_to_wait(relay, corpus, pauses):
     relay.faults += [refusal(429, "busy", 3), refusal(503, "stopping", 9999), (502, {}, b"<p>")]
-    relay.faults += [refusal(429, "busy", "Wed, 21 Oct 2015 07:28:00 GMT"), refusal(429, "", "?")]
+    relay.faults += [refusal(429, "busy", "Wed, 21 Oct 2015 07:28:00 GMT"), (503, {}, b"")]
     kankei.Client(relay.url).corpus("test").ingest(SAMPLE / "en.conllu.zst", id="sample")
     assert pauses == [3, 60, 1, 0, 4]
     assert corpus.status()["sentences"] == 2500
+
+
+def test_a_lasting_problem_is_not_retried(relay):
+    relay.faults.append((503, {}, b'{"code": "out_of_resources", "detail": "no memory"}'))
+    with pytest.raises(kankei.KankeiError, match="no memory"):
+        kankei.Client(relay.url).corpora()
 
 
 def test_retries_end_with_the_last_problem(relay, pauses):

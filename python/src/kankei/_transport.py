@@ -126,7 +126,8 @@ class Transport:
                 )
                 if 200 <= response.status < 300:
                     return response
-                failure, pause = self._problem(response), _pause_for(response, pause)
+                failure = self._problem(response)
+                pause = _pause_for(response, failure.code, pause)
             except HTTPError as error:
                 failure = self._no_answer(error)
                 pause = None if isinstance(error, SSLError) else pause
@@ -163,15 +164,15 @@ class Transport:
         return failure
 
 
-def _pause_for(response: urllib3.BaseHTTPResponse, usual: float | None) -> float | None:
+def _pause_for(response: urllib3.BaseHTTPResponse, code: str, usual: float | None) -> float | None:
     """How long to wait before a retry, or None if a retry would not help."""
-    # 502 and 504 are how a proxy in front of the server reports a lost connection.
     if response.status not in (429, 502, 503, 504):
         return None
     try:
         return urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
     except (KeyError, HTTPError):
-        return usual
+        # kankei names a time whenever waiting helps. A proxy that has lost it seldom does.
+        return usual if code == "unexpected_answer" else None
 
 
 def _as_json(value: object) -> object:
