@@ -167,7 +167,8 @@ def test_an_export_takes_its_format_from_its_name(news, tmp_path):
     assert len(list(news.records("patterns"))) == news.status()["patterns"]
 
 
-def test_a_backup_is_a_tar_archive(client, news, tmp_path):
+def test_a_backup_is_a_tar_archive(client, corpus, tmp_path):
+    corpus.ingest_triples([("Ada", "knows", "Ben")])
     path = tmp_path / "backup.tar"
     assert client.backup(path) == path.stat().st_size
     with tarfile.open(path) as archive:
