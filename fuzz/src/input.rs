@@ -1,7 +1,8 @@
 //! Feeds bytes to the reader that `FORMAT` names, or to the log's decoder, and extracts from all
 //! that is accepted.
 #![no_main]
-#![allow(dead_code, unused_imports, reason = "only a part of each folder is reached from here")]
+// Only a part of each folder is reached from here.
+#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
 
 #[path = "../../src/extract/mod.rs"]
 mod extract;

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Method;
 use super::Point;
 use super::windows::{TOP_ENTITIES, WIDTHS, Windows};
 use crate::extract::EntityId;
@@ -56,22 +57,25 @@ pub struct Series {
     pub agreement_by_gap: [Share; 3],
     /// How often a change of value returns to an earlier one. Rare if values succeed each other.
     pub returns: Share,
-    /// Takaku's features, by [`WIDTHS`].
-    pub windows: [Windows; 4],
+    /// Takaku's features, by [`WIDTHS`], if they were measured for the paper's method.
+    pub windows: Vec<Windows>,
 }
 
 impl Series {
     /// Measures points that are in the order of entity, value and date.
-    pub fn measure(points: &[Point]) -> Self {
+    pub fn measure(points: &[Point], method: Method) -> Self {
         let mut series = Self::default();
         let timelines = || points.chunk_by(|a, b| a.entity == b.entity);
         timelines().for_each(|timeline| series.add(timeline));
+        if method != Method::Paper {
+            return series;
+        }
         let mentions =
             |timeline: &[Point]| timeline.iter().map(|point| u128::from(point.count)).sum::<u128>();
         let top = timelines()
             .k_smallest_by_key(TOP_ENTITIES, |t| (Reverse(mentions(t)), t[0].entity))
             .collect_vec();
-        series.windows = WIDTHS.map(|width| Windows::measure(&top, width));
+        series.windows = WIDTHS.map(|width| Windows::measure(&top, width)).into();
         series
     }
 

@@ -12,6 +12,9 @@ pub const WIDTHS: [u32; 4] = [1, 3, 6, 12];
 /// The paper's `n`.
 pub const TOP_ENTITIES: usize = 5;
 
+/// Past about 30 years of windows, the extremes are sought among an even sample of their pairs.
+const MAX_COMPARISONS: usize = 130_000;
+
 /// The greatest, least and mean value of a statistic. The first two are means over the entities
 /// (equations 2, 3, 5 and 6); the mean is over all their windows (4 and 7).
 pub type Spread = Option<[f32; 3]>;
@@ -126,7 +129,9 @@ fn add_cosines(windows: &[Window], summary: &mut Summary) {
     let [mut greatest, mut least] = [if repeated { 1.0f64 } else { 0.0 }, 1.0f64];
     // The search ends once both extremes are at their bounds; distant windows are tried first.
     'search: for (at, first) in windows.iter().enumerate() {
-        for second in windows[at + 1..].iter().rev() {
+        let later = &windows[at + 1..];
+        let stride = (windows.len() * later.len()).div_ceil(MAX_COMPARISONS).max(1);
+        for second in later.iter().rev().step_by(stride).chain(later.first()) {
             let shared = first.counts.iter().merge_join_by(&second.counts, |a, b| a.0.cmp(&b.0));
             let dot: f64 = shared.filter_map(EitherOrBoth::both).map(|(a, b)| a.1 * b.1).sum();
             let cosine = dot / (first.length * second.length);

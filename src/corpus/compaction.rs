@@ -81,7 +81,7 @@ impl Corpus {
         let profile = |(id, totals): &(PatternId, PatternCounts)| {
             job.check()?;
             job.advance(1.0 / frequent.patterns.len() as f64);
-            counts.profile(*id, totals.clone())
+            counts.profile(*id, totals.clone(), settings.classification.method)
         };
         let in_pairs = index.pairs().iter().flat_map(|&(x, y)| [x, y]);
         let mut model = Model {
@@ -190,6 +190,7 @@ fn adapt_classifier(counts: &Counts<'_>, model: &Model) -> Result<Option<Classif
         let profile = counts.profile(
             id,
             counts.get::<Patterns>(id)?.unwrap_or_else(|| PatternCounts::new(pattern)),
+            model.method,
         )?;
         let relatives = model.row(id).map(|row| model.relatives(row)).unwrap_or_default();
         cases.extend(Side::BOTH.map(|side| Case {

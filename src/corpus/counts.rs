@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::counting::Manifest;
 use super::{Corpus, Result};
-use crate::classify::{Point, Profile, Series};
+use crate::classify::{Method, Point, Profile, Series};
 use crate::count::{
     Entities, EntityCounts, Key, KeysOf, Pair, PatternCounts, Patterns, Row, Side, Standing, Table,
     Timelines,
@@ -85,7 +85,7 @@ impl<'a> Counts<'a> {
         summed_by_key(dated.map_ok(|(key, seen)| ((key.entity, key.value), seen.count)))
     }
 
-    pub fn profile(&self, id: PatternId, counts: PatternCounts) -> Result<Profile> {
+    pub fn profile(&self, id: PatternId, counts: PatternCounts, method: Method) -> Result<Profile> {
         let series = |side: Side| -> Result<Series> {
             let rows = self.rows::<Timelines, _>((id, side)).take(PROFILE_POINTS);
             // "Former" and "-elect" say nothing of what holds at their date.
@@ -97,7 +97,7 @@ impl<'a> Counts<'a> {
                 date: key.date,
                 count: seen.count,
             });
-            Ok(Series::measure(&points.collect::<Result<Vec<_>>>()?))
+            Ok(Series::measure(&points.collect::<Result<Vec<_>>>()?, method))
         };
         Ok(Profile { counts, series: [series(Side::X)?, series(Side::Y)?] })
     }

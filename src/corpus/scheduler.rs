@@ -81,10 +81,11 @@ pub(super) fn start(shared: &Arc<Shared>, corpora: &Corpora) -> Vec<JoinHandle<(
     ]
 }
 
-/// Lowers the priority of the calling thread, for good. Only Linux has one for each thread.
+/// Lowers the priority of the calling thread, for good, but not so far that other programs
+/// starve it. Only Linux has one for each thread.
 pub fn yield_to_queries() {
     #[cfg(target_os = "linux")]
-    rustix::process::nice(10).ok();
+    rustix::process::nice(5).ok();
 }
 
 /// A pool whose threads yield to queries.

@@ -1,9 +1,11 @@
 //! Space Saving (Metwally et al.; Takase's Algorithm 1) with weights, error bounds and merging.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{HashTable, OccupiedEntry};
 use itertools::{EitherOrBoth, Itertools};
 use serde::{Deserialize, Serialize};
 
@@ -131,51 +133,73 @@ impl Additive for Sketch {
 pub struct SpaceSaving {
     capacity: u32,
     counters: Vec<Counter>,
-    places: HashMap<Pair, usize>,
-    /// Each counter's place under a count that it has had, which is brought up to date only when
-    /// it comes to the top. Empty until the counters are full.
-    lowest: BinaryHeap<Reverse<(u64, usize)>>,
+    places: HashTable<u32>,
+    hasher: RandomState,
+    /// Once the counters are full, each one's place is in one of these three. The first two have
+    /// it under a count that it has had, which is brought up to date only when its turn comes.
+    lowest: (u64, Vec<u32>),
+    higher: BTreeMap<u64, Vec<u32>>,
+    raised: Vec<u32>,
     floor: u64,
 }
 
 impl SpaceSaving {
     /// Starts with room for `capacity` pairs, at least one.
     pub fn new(capacity: u32) -> Self {
-        let (places, lowest) = Default::default();
-        Self { capacity: capacity.max(1), counters: Vec::new(), places, lowest, floor: 0 }
+        let (counters, places, hasher, lowest, higher, raised) = Default::default();
+        Self {
+            capacity: capacity.max(1),
+            counters,
+            places,
+            hasher,
+            lowest,
+            higher,
+            raised,
+            floor: 0,
+        }
     }
 
     /// Counts `weight` occurrences of a pair.
+    #[inline]
     pub fn add(&mut self, pair: Pair, weight: u64) {
-        if let Some(&place) = self.places.get(&pair) {
-            self.counters[place].count.absorb(weight);
-        } else if self.counters.len() < self.capacity as usize {
-            self.places.insert(pair, self.counters.len());
-            self.counters.push(Counter { pair, count: weight, error: 0 });
-        } else {
-            let place = self.lowest_place();
-            let evicted = self.counters[place];
-            self.places.remove(&evicted.pair);
-            self.places.insert(pair, place);
-            self.floor = evicted.count;
-            let count = evicted.count.saturating_add(weight);
-            self.counters[place] = Counter { pair, count, error: evicted.count };
+        let hash = self.hasher.hash_one(pair);
+        if let Some(&place) = self.places.find(hash, |&at| self.counters[at as usize].pair == pair)
+        {
+            return self.counters[place as usize].count.absorb(weight);
         }
+        let mut place = self.counters.len() as u32;
+        if place < self.capacity {
+            self.counters.push(Counter { pair, count: weight, error: 0 });
+            self.raised.push(place);
+        } else {
+            place = self.lowest_place();
+            let evicted = &mut self.counters[place as usize];
+            let entry =
+                self.places.find_entry(self.hasher.hash_one(evicted.pair), |&at| at == place);
+            entry.map(OccupiedEntry::remove).ok();
+            self.floor = evicted.count;
+            *evicted =
+                Counter { pair, count: self.floor.saturating_add(weight), error: self.floor };
+        }
+        let rehash = |&at: &u32| self.hasher.hash_one(self.counters[at as usize].pair);
+        self.places.insert_unique(hash, place, rehash);
     }
 
-    fn lowest_place(&mut self) -> usize {
-        if self.lowest.is_empty() {
-            self.lowest
-                .extend(self.counters.iter().enumerate().map(|(at, c)| Reverse((c.count, at))));
-        }
-        while let Some(mut top) = self.lowest.peek_mut() {
-            let Reverse((count, place)) = *top;
-            if count == self.counters[place].count {
-                return place;
+    fn lowest_place(&mut self) -> u32 {
+        let count = |&place: &u32| self.counters[place as usize].count;
+        loop {
+            while let Some(place) = self.lowest.1.pop() {
+                self.raised.push(place);
+                if count(&place) == self.lowest.0 {
+                    return place;
+                }
             }
-            *top = Reverse((self.counters[place].count, place));
+            for same in self.raised.chunk_by(|a, b| count(a) == count(b)) {
+                self.higher.entry(count(&same[0])).or_default().extend_from_slice(same);
+            }
+            self.raised.clear();
+            self.lowest = self.higher.pop_first().expect("there is at least one counter");
         }
-        unreachable!("the counters are full, and there is at least one")
     }
 
     /// The sketch of what was added.

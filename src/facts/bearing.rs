@@ -21,6 +21,8 @@ pub enum Bearing {
     Starts,
     /// It says that the fact is over: "resigned as", "no longer lives in".
     Ends,
+    /// It ends the fact if that is otherwise known: one leaves a town, but also a firm.
+    MayEnd,
 }
 
 struct Transition {
@@ -36,7 +38,11 @@ static TRANSITIONS: LazyLock<Vec<Transition>> = LazyLock::new(|| {
         let [verbs, states] =
             [verbs, states].map(|words| words.split_whitespace().map(word_stem).collect());
         Transition {
-            bearing: if line.starts_with('+') { Bearing::Starts } else { Bearing::Ends },
+            bearing: match &line[..1] {
+                "+" => Bearing::Starts,
+                "-" => Bearing::Ends,
+                _ => Bearing::MayEnd,
+            },
             verbs,
             states,
         }

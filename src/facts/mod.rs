@@ -92,7 +92,7 @@ enum Claim {
 impl Report {
     fn claim(&self) -> Claim {
         match (self.bearing, self.standing) {
-            (Bearing::Ends, _) | (_, Standing::Former) => Claim::Over,
+            (Bearing::Ends | Bearing::MayEnd, _) | (_, Standing::Former) => Claim::Over,
             (Bearing::Starts, _) => Claim::Begins,
             (_, Standing::Incoming) => Claim::NotYet,
             (_, Standing::Past) => Claim::Held,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::lines::Lines;
 use super::table::{Table, is_named};
@@ -37,7 +38,11 @@ fn push(values: [&str; 7], options: &ReadOptions, out: &mut BlockBuilder) -> Res
 
 /// Accepts `1200`, `1200.0`, `1.2E+03` and `1,200`, but not `1.200`, which is 1.2 to half the world.
 fn read_count(text: &str) -> Option<u64> {
-    if text.is_empty() {
+    if !text.is_ascii() && text.contains(|c| ('０'..='９').contains(&c)) {
+        return read_count(&text.nfkc().collect::<String>());
+    }
+    // Data frames and spreadsheets write an empty cell in these ways.
+    if ["", "nan", "na", "n/a", "null"].iter().any(|empty| text.eq_ignore_ascii_case(empty)) {
         return Some(1);
     }
     if text.contains(['e', 'E']) {

@@ -24,7 +24,7 @@ const LEAST_SCORE: f32 = 0.45;
 const LEAST_OVERLAP: f32 = 0.15;
 const LEAST_AGREEMENT: f32 = 0.35;
 /// The least overlap with a pattern whose every pair is known.
-const SATURATED_OVERLAP: f32 = 0.6;
+const SATURATED_OVERLAP: f32 = 0.75;
 /// With so many shared mentions expected, having few shows that two patterns differ.
 const TELLING_MENTIONS: f32 = 8.0;
 

@@ -232,3 +232,9 @@ fn corpora_share_nothing_and_a_deleted_name_starts_afresh() {
         assert_eq!(server.export(corpus), server.mentions(UD.query, UD.text));
     }
 }
+
+#[test]
+fn a_count_may_be_full_width_or_marked_as_missing() {
+    let body = "subject,relation,object,count\nA,b,C,１２\nA,b,C,NaN\nA,b,C,n/a\n";
+    assert_eq!(rows(&Server::start().mentions("format=csv", body), &["count"]), ["12", "1", "1"]);
+}

@@ -292,3 +292,16 @@ fn a_fact_has_its_sightings_its_latest_evidence_and_a_timeline() {
     assert_says(&table, &["Oslo", "current"]);
     assert!(!table.contains("Bergen"), "{table}");
 }
+
+#[test]
+fn leaving_a_firm_says_nothing_of_a_home() {
+    let server = Server::start();
+    let triples = "subject,relation,object,date\nAda,lives in,Lyon,2019\nAda,works for,Kelbrook,2019\nAda,left,Kelbrook,2021\n";
+    server.ingest("c", "format=csv", triples);
+    let values = |pattern| {
+        let answer = server.get(&format!("c/facts?x=Ada&pattern={pattern}")).ok();
+        rows(items(&answer["facts"]), &["y", "status"])
+    };
+    assert_eq!(values("lives in"), ["Lyon|current"]);
+    assert_eq!(values("works for"), ["Kelbrook|past"]);
+}

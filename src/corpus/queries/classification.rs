@@ -132,13 +132,15 @@ pub(super) struct Assessment<'a> {
 impl<'a> Assessment<'a> {
     /// A pattern that the model lacks is measured on the live counts.
     pub fn new(counts: &Counts<'_>, model: Option<&'a Model>, pattern: &Resolved) -> Result<Self> {
-        let (profile, relatives) = match model
-            .and_then(|model| Some((model, model.row(pattern.id)?)))
-        {
-            Some((model, row)) => (Cow::Borrowed(&model.profiles[row]), model.relatives(row)),
-            None => (Cow::Owned(counts.profile(pattern.id, pattern.counts.clone())?), Vec::new()),
-        };
         let method = model.map_or(Method::default(), |model| model.method);
+        let (profile, relatives) =
+            match model.and_then(|model| Some((model, model.row(pattern.id)?))) {
+                Some((model, row)) => (Cow::Borrowed(&model.profiles[row]), model.relatives(row)),
+                None => (
+                    Cow::Owned(counts.profile(pattern.id, pattern.counts.clone(), method)?),
+                    Vec::new(),
+                ),
+            };
         let classifier =
             model.and_then(|model| model.adapted.as_ref()).unwrap_or(Classifier::bundled(method));
         let labels = labels::of(&counts.view, counts.owner, pattern.id)?.unwrap_or_default();
@@ -236,8 +238,13 @@ impl Corpus {
         let Assessment { profile, relatives, .. } = &assessment;
         let (kind, mut labels) = assessment.labels();
         for (labels, fixed) in labels.iter_mut().zip(Side::BOTH).filter(|_| with_features) {
-            let by_method = [("rich", Method::Rich), ("paper", Method::Paper)]
-                .map(|(name, method)| (name.into(), method.features(profile, relatives, fixed)));
+            let windowed = counts.profile(resolved.id, profile.counts.clone(), Method::Paper)?;
+            let by_method =
+                [("rich", Method::Rich, &**profile), ("paper", Method::Paper, &windowed)].map(
+                    |(name, method, profile)| {
+                        (name.into(), method.features(profile, relatives, fixed))
+                    },
+                );
             labels.features = Some(by_method.into());
         }
         labels.rotate_left(usize::from(resolved.swapped));

@@ -95,7 +95,12 @@ impl<'a> Inquiry<'a> {
                 return Ok(None);
             }
             let pooled = self.pooler.pool(slot, &relation.counts.pattern)?;
-            used.extend(pooled.keys().copied());
+            used.extend(
+                pooled
+                    .iter()
+                    .filter(|(_, bearing)| **bearing != Bearing::MayEnd)
+                    .map(|(&slot, _)| slot),
+            );
             let values = self.values(&relation, slot, &pooled)?;
             Ok(Some((relation, values)))
         };
@@ -165,6 +170,7 @@ impl<'a> Inquiry<'a> {
                 }
             }
         }
+        mentions.retain(|_, seen| seen.iter().any(|&(.., bearing)| bearing != Bearing::MayEnd));
         let named = mentions.into_iter().map(|(id, mentions)| {
             Ok(self.sources.entity(id)?.map(|named| Value {
                 named,

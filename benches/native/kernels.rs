@@ -1,0 +1,52 @@
+//! Times the mathematics alone, on matrices in files of little-endian numbers.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
+use bytemuck::{Pod, cast_slice};
+use kankei::similarity::{Dense, Searchable, Sparse, truncated_svd};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+fn read<T: Pod>(file: &Path) -> Result<Vec<T>> {
+    Ok(std::fs::read(file)?
+        .chunks_exact(size_of::<T>())
+        .map(bytemuck::pod_read_unaligned)
+        .collect())
+}
+
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let started = Instant::now();
+    (work(), started.elapsed().as_secs_f64())
+}
+
+/// Decomposes the sparse rows in a folder, and writes their scores there.
+pub fn svd(folder: &Path, rank: usize) -> Result<Value> {
+    let [starts, columns] = ["starts", "columns"].map(|name| read::<u32>(&folder.join(name)));
+    let (starts, columns, values) = (starts?, columns?, read::<f32>(&folder.join("values"))?);
+    let rows = starts.par_windows(2).map(|ends| {
+        (ends[0] as usize..ends[1] as usize).map(|at| (columns[at], values[at])).collect()
+    });
+    let matrix = Sparse::from_rows(columns.iter().max().map_or(0, |&last| last as usize + 1), rows);
+    let (svd, seconds) = timed(|| truncated_svd(&matrix, rank, 1, &()));
+    let scores = svd?.scores;
+    let rows = (0..scores.height()).flat_map(|row| cast_slice::<_, u8>(scores.row(row)));
+    std::fs::write(folder.join("scores"), rows.copied().collect::<Vec<_>>())?;
+    Ok(json!({ "seconds": seconds }))
+}
+
+/// Finds the top 20 of every row of a folder's vectors, and the top 1,000 of a few.
+pub fn search(folder: &Path, width: usize) -> Result<Value> {
+    const SCANS: usize = 50;
+    let values = read::<f32>(&folder.join("vectors"))?;
+    let copy = |row: usize, out: &mut [f32]| out.copy_from_slice(&values[row * width..][..width]);
+    let vectors = Searchable::symmetric(Dense::from_fn(values.len() / width, width, copy));
+    drop(values);
+    let (nearest, seconds) = timed(|| vectors.nearest_of_all(20, None, &()));
+    let rows: Vec<u32> = nearest?.iter().flatten().map(|neighbour| neighbour.row).collect();
+    std::fs::write(folder.join("nearest"), cast_slice(&rows))?;
+    let (_, scans) =
+        timed(|| (0..SCANS).map(|row| vectors.nearest(row, 1000, None)).collect::<Vec<_>>());
+    Ok(json!({ "seconds": seconds, "scan": scans / SCANS as f64 }))
+}

@@ -1,0 +1,1 @@
+"""Benchmarks of kankei beside its peers; see docs/performance.md."""
