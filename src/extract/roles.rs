@@ -32,6 +32,15 @@ const DENYING: [&str; 4] = ["fail", "refus", "declin", "ceas"];
 type Pieces<'a> = SmallVec<[Piece<'a>; 8]>;
 
 impl Pattern {
+    /// The roles, without a verb that adds nothing to its noun: "serves as mayor of".
+    pub fn telling_roles(&self) -> Vec<WordRole<'_>> {
+        let mut roles = self.roles();
+        if roles.len() > 1 {
+            roles.retain(|role| !["be", "serv", "remain", "務める"].contains(&role.word.as_str()));
+        }
+        roles
+    }
+
     /// The content words. A compound counts whole and by its head: "prime minister", "minister".
     pub fn roles(&self) -> Vec<WordRole<'_>> {
         let pieces = self.analysed();

@@ -9,8 +9,6 @@ use crate::extract::{Pattern, WordRole, word_stem};
 
 /// Under a verb of starting, these lead to the old value: "moved from".
 const SOURCE_LINKS: [&str; 2] = ["from", "から"];
-/// Verbs that add nothing to the noun that they go with: "serves as mayor of".
-const HOLDING: [&str; 3] = ["serv", "remain", "務める"];
 
 /// What a mention does to a fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,12 +58,9 @@ pub struct Wording<'a> {
 impl<'a> Wording<'a> {
     /// Reads a pattern from the side of one slot.
     pub fn new(pattern: &'a Pattern, fixed: Side) -> Self {
-        let mut roles = pattern.roles();
+        let mut roles = pattern.telling_roles();
         if fixed == Side::Y {
             roles.iter_mut().for_each(|role| role.links.reverse());
-        }
-        if roles.len() > 1 {
-            roles.retain(|role| role.word != "be" && !HOLDING.contains(&role.word.as_str()));
         }
         Self { roles, negated: pattern.is_negated(), dated: pattern.is_dated() }
     }

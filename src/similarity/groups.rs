@@ -58,6 +58,8 @@ struct Judge<'a> {
     counts: Sparse,
     /// The chance that a pattern's next mention has a pair that it has had before (Good-Turing).
     coverage: Vec<f32>,
+    /// Each pattern's words with their links.
+    words: Vec<Vec<(CompactString, [&'a str; 2])>>,
 }
 
 impl Groups {
@@ -131,6 +133,14 @@ impl<'a> Judge<'a> {
             )
             .0,
             coverage: coverage.collect(),
+            words: input
+                .kept()
+                .par_iter()
+                .map(|pattern| {
+                    let roles = pattern.counts.pattern.telling_roles().into_iter();
+                    roles.map(|role| (role.word, role.links)).collect()
+                })
+                .collect(),
         }
     }
 
@@ -150,7 +160,12 @@ impl<'a> Judge<'a> {
         };
         let mut edges: Vec<_> =
             (0..self.input.kept).into_par_iter().flat_map_iter(of_row).collect();
-        edges.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
+        // A rare wording belongs with its own words before any pattern that merely scores higher.
+        edges.sort_by_cached_key(|&(row, other)| {
+            let is_worded_alike =
+                self.words(row, false) == self.words(other.row as usize, other.inverse);
+            Reverse((is_worded_alike, other.score.to_bits()))
+        });
         edges
     }
 
@@ -226,10 +241,9 @@ impl<'a> Judge<'a> {
     fn words(&self, row: usize, swapped: bool) -> (Vec<(CompactString, [&str; 2])>, bool) {
         let pattern = &self.input.patterns[row].counts.pattern;
         let links = |[x, y]: [&'a str; 2]| if swapped { [y, x] } else { [x, y] };
-        let words = pattern
-            .roles()
-            .into_iter()
-            .map(|role| (role.word, links(role.links)))
+        let words = self.words[row]
+            .iter()
+            .map(|(word, own)| (word.clone(), links(*own)))
             .sorted()
             .collect();
         (words, pattern.is_dated())

@@ -80,11 +80,14 @@ pub(super) fn open(folder: &Path, memory: usize) -> Result<DB> {
     tables.set_block_cache(&Cache::new_lru_cache(memory / 2));
     tables.set_cache_index_and_filter_blocks(true);
     let families = || {
-        Family::all().map(|family| {
-            let mut options = family.options();
+        // RocksDB resumes after a full disk once there is room for the largest write buffer, which
+        // would otherwise be that of the family that it always has.
+        let unused = (rocksdb::DEFAULT_COLUMN_FAMILY_NAME, Options::default());
+        let all = Family::all().map(|family| (family.name(), family.options())).chain([unused]);
+        all.map(|(name, mut options)| {
             options.set_block_based_table_factory(&tables);
             options.set_write_buffer_size((memory / 8).clamp(1 << 20, 16 << 20));
-            ColumnFamilyDescriptor::new(family.name(), options)
+            ColumnFamilyDescriptor::new(name, options)
         })
     };
     let mut options = database_options()?;

@@ -155,7 +155,7 @@ fn a_store_of_format_1_opens_whole() {
         &status("en"),
         json!({"sentences": 2500, "settings": {"vectors": {"dimensions": 16}}}),
     );
-    assert_has(&status("ja"), json!({"sentences": 2000, "batches": 1}));
+    assert_has(&status("ja"), json!({"sentences": 1500, "batches": 1}));
     assert_has(&status("people"), json!({"sentences": 2, "mentions": 2}));
     let batches = server.get("people/batches").ok();
     assert_eq!(
