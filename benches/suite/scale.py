@@ -4,8 +4,12 @@ import json
 import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 from .harness import NATIVE, Inputs, Server, Took, report, serving, timed
+
+# What the generator calls the entity that it favours.
+HUB = "Babak Babak"
 
 
 def growth(inputs: Inputs) -> None:
@@ -94,10 +98,9 @@ def hub(inputs: Inputs) -> None:
             "One entity in a tenth of 500,000 sentences",
             f"counted in {counted}; model in {server.compact()}",
         )
-        pattern = server.json("GET", "patterns", limit=1)["patterns"][0]["id"]
-        name = server.json("GET", f"patterns/{pattern}", limit=1)["pairs"][0]["x"]
-        for line in (["entity"], ["facts"], ["facts", "--pattern", pattern]):
-            report(f"  {' '.join(line[:2])}", f"{server.cli(line[0], 'c', name, *line[1:]):.2f} s")
+        pattern = server.json("GET", f"entities/{quote(HUB)}", limit=1)["relations"][0]["pattern"]
+        for line in (["entity"], ["facts"], ["facts", "--pattern", pattern["id"]]):
+            report(f"  {' '.join(line[:2])}", f"{server.cli(line[0], 'c', HUB, *line[1:]):.2f} s")
 
 
 def small_memory(inputs: Inputs) -> None:

@@ -11,7 +11,7 @@ use bytesize::ByteSize;
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
-use crate::corpus::{OPEN_FILES, Service, yielding_threads};
+use crate::corpus::{OPEN_FILES, Service, StoreOptions, yielding_threads};
 use crate::http::{Keys, Limits};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7440";
@@ -36,6 +36,9 @@ pub struct Serve {
     /// The free disk space below which nothing is added [default: 5% of the disk, up to 1GiB]
     #[arg(long, env = "KANKEI_DISK_RESERVE")]
     disk_reserve: Option<ByteSize>,
+    /// Open a store whose write-ahead log is damaged, without the writes from the damage on.
+    #[arg(long, env = "KANKEI_DROP_DAMAGED_LOG")]
+    drop_damaged_log: bool,
     /// The most that one upload may hold, decompressed.
     #[arg(long, env = "KANKEI_MAX_UPLOAD", default_value = "64GiB")]
     max_upload: ByteSize,
@@ -74,8 +77,12 @@ impl Serve {
         let (keys, limits) = (self.keys(api_key), self.limits()?);
         let address = self.address(&keys)?;
         yielding_threads().build_global()?;
-        let (memory, reserve) = (self.memory.as_u64(), self.disk_reserve.map(|size| size.as_u64()));
-        let service = Arc::new(Service::open(&self.data, memory.try_into()?, reserve)?);
+        let options = StoreOptions {
+            memory: self.memory.as_u64().try_into()?,
+            reserve: self.disk_reserve.map(|size| size.as_u64()),
+            drops_damaged_log: self.drop_damaged_log,
+        };
+        let service = Arc::new(Service::open(&self.data, options)?);
         let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(async {
             let listener = TcpListener::bind(address).await;
@@ -129,6 +136,7 @@ impl Serve {
         Ok(Limits {
             idle: Duration::from_secs(self.idle_timeout.into()),
             upload_bytes: self.max_upload.as_u64(),
+            zstd_window_log: (self.memory.as_u64() / 16).ilog2().clamp(23, 27),
             answer_bytes: self.memory.as_u64() / 16,
             streams: (self.memory.as_u64() / MEMORY_PER_STREAM.as_u64()).clamp(4, 32) as usize,
             connections: files.saturating_sub(for_store).clamp(64, MAX_CONNECTIONS) as usize,

@@ -121,7 +121,7 @@ pub enum BatchState {
     Stored,
     /// In the live counts.
     Counted,
-    /// Its text is deleted, but the published model still has its counts.
+    /// Its text is deleted, but the published model or the disk still has some of it.
     Withdrawing,
     /// Nothing is left of it.
     Withdrawn,
@@ -250,7 +250,7 @@ impl Corpus {
     /// The batch with an id.
     pub fn batch(&self, id: &str) -> Result<Batch> {
         let unknown = || Error::Unknown { kind: "batch", name: id.into() };
-        Ok(self.describe(self.entry(id)?.ok_or_else(unknown)?))
+        self.describe(self.entry(id)?.ok_or_else(unknown)?)
     }
 
     /// Up to `limit` batches after a `seq`, in the order of the log.
@@ -258,7 +258,7 @@ impl Corpus {
         let view = self.shared.store.view();
         entries_after(&view, self.owner, after)
             .take(limit)
-            .map(|entry| Ok(self.describe(entry?)))
+            .map(|entry| self.describe(entry?))
             .collect()
     }
 
@@ -289,7 +289,7 @@ impl Corpus {
         }
         drop(state);
         self.acknowledge()?;
-        Ok(self.describe(entry))
+        self.describe(entry)
     }
 
     /// Tells the span of the uploads.
@@ -307,10 +307,15 @@ impl Corpus {
         Ok(span.map(|(first, last)| first..=last))
     }
 
-    fn describe(&self, entry: Entry) -> Batch {
-        let forgotten = self.state.lock().forgotten;
+    /// How many withdrawals have left the model and the disk.
+    fn forgotten(&self) -> Result<u64> {
+        let compacted = self.state.lock().published.as_ref().map_or(0, |model| model.withdrawals);
+        Ok(compacted.min(self.shared.store.view().purged(self.owner)?.unwrap_or(compacted)))
+    }
+
+    fn describe(&self, entry: Entry) -> Result<Batch> {
         let state = match entry.withdrawal {
-            Some(withdrawal) if withdrawal <= forgotten => BatchState::Withdrawn,
+            Some(withdrawal) if withdrawal <= self.forgotten()? => BatchState::Withdrawn,
             Some(_) => BatchState::Withdrawing,
             None if entry.seq <= self.counted.borrow().seq => BatchState::Counted,
             None => BatchState::Stored,
@@ -318,7 +323,7 @@ impl Corpus {
         let Entry {
             id, name, seq, format, received, tally: Tally { accepted, skipped, .. }, ..
         } = entry;
-        Batch { id, name, seq, format, received, accepted, skipped, state }
+        Ok(Batch { id, name, seq, format, received, accepted, skipped, state })
     }
 }
 

@@ -13,7 +13,7 @@ use super::queries::quote_all;
 use super::reading::Frequent;
 use super::settings::MinCount;
 use super::thresholds::{Bounds, frequent};
-use super::{Cause, Corpus, Failure, Job, Result, Settings};
+use super::{Cause, Corpus, Error, Failure, Job, Result, Settings};
 use crate::classify::{Case, Classifier};
 use crate::count::{NounRuns, Pair, PatternCounts, Patterns, Side, Sketch, Sketches, TableKind};
 use crate::extract::{Compounds, PatternId};
@@ -202,7 +202,8 @@ fn adapt_classifier(counts: &Counts<'_>, model: &Model) -> Result<Option<Classif
 }
 
 /// Fails with a message where going on would get the process killed.
-fn check_memory(needed: u64) -> Result<()> {
+pub(super) fn check_memory(needed: u64) -> Result<()> {
+    fail::fail_point!("memory", |_| Err(too_little_memory(needed, 0)));
     let Ok(mut system) = sysinfo::System::new() else { return Ok(()) };
     system.refresh_memory();
     let in_cgroup = system
@@ -212,9 +213,13 @@ fn check_memory(needed: u64) -> Result<()> {
     if needed <= available || system.total_memory() == 0 {
         return Ok(());
     }
+    Err(too_little_memory(needed, available))
+}
+
+fn too_little_memory(needed: u64, available: u64) -> Error {
     let [needed, available] = [needed, available].map(bytesize::ByteSize);
     let message = format!(
         "the model needs about {needed} of memory and {available} is free: raise min_count.pattern, or lower vectors.dimensions"
     );
-    Err(Failure::new(Cause::Memory, message).into())
+    Failure::new(Cause::Memory, message).into()
 }

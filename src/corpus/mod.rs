@@ -43,7 +43,7 @@ pub use settings::Settings;
 pub use status::Status;
 pub use word_vectors::WordVectorInfo;
 
-pub use crate::store::{Disk, OPEN_FILES};
+pub use crate::store::{Disk, OPEN_FILES, StoreOptions};
 
 use crate::extract::{Alias, Aliases, Compounds, Rules};
 use crate::store::{Changes, Owner, Record, Store};
@@ -116,8 +116,6 @@ struct State {
     /// The rules that the live counts were made with.
     rules: Arc<Rules>,
     published: Option<Published>,
-    /// How many withdrawals have left the model and the disk.
-    forgotten: u64,
     /// By the `seq` of batches that are waiting to be counted.
     head_starts: BTreeMap<u64, staging::HeadStart>,
     jobs: jobs::Jobs,
@@ -147,7 +145,7 @@ impl Corpus {
             aliases,
             log,
             rules,
-            forgotten: published.as_ref().map_or(0, |model| model.withdrawals),
+
             published,
             head_starts: BTreeMap::new(),
             jobs: jobs::Jobs::default(),

@@ -169,12 +169,17 @@ impl Corpus {
         let mut changes = store.changes();
         let forgotten = earlier.as_ref().map_or(0, |earlier| earlier.withdrawals);
         if manifest.withdrawals > forgotten {
-            changes.purge(self.owner, self.uploads(|entry| entry.withdrawal > Some(forgotten))?);
+            changes.purge(
+                self.owner,
+                forgotten,
+                self.uploads(|entry| entry.withdrawal > Some(forgotten))?,
+            );
         }
         earlier.map_or(Ok(()), |earlier| changes.delete_blob(self.owner, earlier.blob))?;
         changes.put(self.owner, &[], &published);
         changes.commit()?;
-        store.sync()?;
+        // Whether or not this fails, the store now names the new model.
+        let synced = store.sync();
         *self.model.lock() = Some((Arc::new(model), Instant::now()));
         let mut state = self.state.lock();
         state.published = Some(published);
@@ -184,10 +189,9 @@ impl Corpus {
         drop(state);
         if manifest.withdrawals > forgotten {
             self.shared.purge();
-            self.state.lock().forgotten = manifest.withdrawals;
         }
         self.evict_other_models();
-        Ok(info)
+        Ok(synced.map(|()| info)?)
     }
 
     /// Keeps this corpus's model, and the most recently used others that fit in the memory.

@@ -4,12 +4,13 @@ use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::compaction::check_memory;
 use super::counts::{Counts, Named};
 use super::settings::MinCount;
 use super::thresholds::{Bounds, Thresholds, frequent};
 use super::{Result, Settings};
 use crate::count::{
-    Entities, Example, Pair, Pairs, Patterns, Row, Side, Sketch, Sketches, Timelines,
+    Entities, Example, Pair, Pairs, Patterns, Row, Side, Sketch, Sketches, TableKind, Timelines,
 };
 use crate::extract::{EntityId, PatternId, head_word};
 use crate::similarity::{CountSource, Input, Observed, Report, WordVectors};
@@ -76,6 +77,17 @@ impl Frequent {
         settings: &Settings,
         word_vectors: WordVectors,
     ) -> Result<(Input, Vec<Option<Example>>)> {
+        let most_pairs = match settings.vectors.counts {
+            CountSource::Exact => u64::MAX,
+            CountSource::Sketch => settings.sketch.keep.into(),
+        };
+        let pairs = self
+            .patterns
+            .iter()
+            .fold(0, |sum, (_, row)| row.count.min(most_pairs).saturating_add(sum));
+        let points: u64 =
+            counts.manifest.runs.of(TableKind::Timelines).iter().map(|run| run.rows).sum();
+        check_memory(pairs.min(points / 2) * size_of::<(Pair, u64)>() as u64)?;
         let guaranteed = |sketch: &Sketch| {
             sketch.top(settings.sketch.keep as usize).map(|c| (c.pair, c.guaranteed())).collect()
         };

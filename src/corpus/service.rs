@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Cause, Corpus, Error, Failure, Result, Settings, Shared, scheduler};
-use crate::store::{Backup, Disk, Owner, Record, Store};
+use crate::store::{Backup, Disk, Owner, Record, Store, StoreOptions};
 
 const MAX_CORPORA: usize = 10_000;
 
@@ -42,11 +42,10 @@ pub struct Service {
 }
 
 impl Service {
-    /// Opens a data folder. `memory` bounds the store's caches, ingest and counting, and nothing
-    /// is added once the disk has less free than its `reserve`.
-    pub fn open(folder: &Path, memory: usize, reserve: Option<u64>) -> Result<Self> {
+    /// Opens a data folder, and starts the background work.
+    pub fn open(folder: &Path, options: StoreOptions) -> Result<Self> {
         let (head_start_bytes, counter, compactor, building, models, stopping) = Default::default();
-        let store = Store::open(folder, memory / 4, reserve)?;
+        let (store, memory) = (Store::open(folder, options)?, options.memory);
         let builders = scheduler::yielding_threads().build();
         let builders = builders.map_err(|error| Failure::new(Cause::Fault, error.to_string()))?;
         let shared = Arc::new(Shared {

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::batches::{Log, entries_after};
+use super::compaction::check_memory;
 use super::counts::Counts;
-use super::{Corpus, Result, Settings};
+use super::{Corpus, Error, Result, Settings};
 use crate::extract::{self, EntityId, Mention, Sink, Source};
 use crate::formats::WordVectorReader;
 use crate::similarity::{SpaceKind, Watcher, WordVectors};
@@ -59,7 +60,13 @@ impl Corpus {
             Result::Ok((word, vector))
         });
         let blob = self.shared.store.write_blob(self.owner, words)?;
-        self.replace_word_vectors(Some(Uploaded { blob }))?;
+        let replaced = self.replace_word_vectors(Some(Uploaded { blob }));
+        if let Err(Error::UnknownCorpus(_)) = replaced {
+            // The corpus was deleted meanwhile, so nothing would ever sweep this.
+            let mut changes = self.shared.store.changes();
+            changes.delete_blob(self.owner, blob).and_then(|()| changes.commit())?;
+        }
+        replaced?;
         Ok(info)
     }
 
@@ -100,6 +107,7 @@ impl Corpus {
         }
         watcher.stage("word2vec");
         if let Some(Uploaded { blob }) = counts.view.record(self.owner, &[])? {
+            check_memory(3 * counts.view.blob_bytes(self.owner, blob) as u64)?;
             let words: Words = counts.view.blob(self.owner, blob)?;
             let mut vectors = WordVectors::new(words.first().map_or(0, |(_, vector)| vector.len()));
             words.into_iter().for_each(|(word, vector)| {

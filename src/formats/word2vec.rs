@@ -56,7 +56,7 @@ impl<'a> WordVectorReader<'a> {
             }
             return Ok(Some((word.to_owned(), vector)));
         }
-        match self.announced_words.unwrap_or(self.words.max(1)) {
+        match self.announced_words.unwrap_or(self.words).max(1) {
             words if words == self.words => Ok(None),
             words => Err(ReadError::WrongFormat(Fault {
                 line: 1,

@@ -10,8 +10,8 @@ use bytesize::ByteSize;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio_util::io::{StreamReader, SyncIoBridge};
 
-use super::App;
 use super::problem::{Answer, Problem};
+use super::{App, Limits};
 use crate::corpus::Error;
 
 /// How long the rest of a refused body is read.
@@ -21,7 +21,7 @@ const LINGER: Duration = Duration::from_secs(30);
 pub(super) struct Streamed {
     body: Body,
     encoding: Encoding,
-    most_bytes: u64,
+    limits: Limits,
 }
 
 enum Encoding {
@@ -40,7 +40,7 @@ impl FromRequest<App> for Streamed {
         if length > Some(most_bytes) {
             return Err(Error::TooLarge(too_large(most_bytes)).into());
         }
-        Ok(Self { encoding: Encoding::of(headers)?, body: request.into_body(), most_bytes })
+        Ok(Self { encoding: Encoding::of(headers)?, body: request.into_body(), limits: app.limits })
     }
 }
 
@@ -73,11 +73,14 @@ impl Streamed {
         let decoded: Box<dyn Read> = match self.encoding {
             Encoding::Plain => input,
             Encoding::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Encoding::Zstd => Box::new(
-                zstd::Decoder::with_buffer(input).expect("a zstd context can be allocated"),
-            ),
+            Encoding::Zstd => {
+                let mut decoder =
+                    zstd::Decoder::with_buffer(input).expect("a zstd context can be allocated");
+                decoder.window_log_max(self.limits.zstd_window_log).expect("zstd knows this size");
+                Box::new(decoder)
+            }
         };
-        Bounded { input: decoded, bytes: 0, most_bytes: self.most_bytes }
+        Bounded { input: decoded, bytes: 0, most_bytes: self.limits.upload_bytes }
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Limits {
     pub idle: Duration,
     /// The most bytes in an upload, decompressed.
     pub upload_bytes: u64,
+    /// The binary logarithm of the largest window, which a zstd stream's decoder must hold.
+    pub zstd_window_log: u32,
     /// How many uploads and exports run at once. Each holds a thread and a few megabytes.
     pub streams: usize,
     /// How many connections are open at once.

@@ -9,7 +9,7 @@ use rocksdb::checkpoint::Checkpoint;
 use tempfile::TempDir;
 
 use super::migrations::{DATABASE, VERSION_FILE};
-use super::{Family, Result, Store, StoreError};
+use super::{Family, Result, Store, StoreError, StoreOptions};
 
 /// The store at one moment. Its files are links, which take room only once the store drops them.
 pub struct Backup(TempDir);
@@ -40,7 +40,8 @@ impl Store {
         }
         let draft = TempDir::with_prefix_in(DRAFT, folder)?;
         unpack(archive, draft.path())?;
-        let verified = Self::open(draft.path(), 64 << 20, None).and_then(|store| store.verify());
+        let options = StoreOptions { memory: 256 << 20, reserve: None, drops_damaged_log: false };
+        let verified = Self::open(draft.path(), options).and_then(|store| store.verify());
         verified.map_err(|error| {
             let cause = match error {
                 StoreError::CannotOpen { reason, .. } => reason,

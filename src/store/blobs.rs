@@ -42,15 +42,19 @@ impl Store {
 }
 
 impl View<'_> {
+    /// About how large a blob is.
+    pub fn blob_bytes(&self, owner: Owner, id: BlobId) -> usize {
+        let mut cursor = self.cursor(Family::Blobs, &owner.key(id.0), &[]);
+        cursor.seek_to_last();
+        let last = cursor.key().and_then(|mut key| <(u32, u64, u32)>::read(&mut key));
+        last.map_or(0, |(.., part)| (part as usize + 1) * PART_BYTES)
+    }
+
     /// Reads a blob's values back.
     pub fn blob<T: DeserializeOwned>(&self, owner: Owner, id: BlobId) -> Result<Vec<T>> {
         let mut cursor = self.cursor(Family::Blobs, &owner.key(id.0), &[]);
         // Growing step by step would hold a large model three times over.
-        cursor.seek_to_last();
-        let last = cursor.key().and_then(|mut key| <(u32, u64, u32)>::read(&mut key));
-        let mut encoded =
-            Vec::with_capacity(last.map_or(0, |(.., part)| (part as usize + 1) * PART_BYTES));
-        cursor.seek_to_first();
+        let mut encoded = Vec::with_capacity(self.blob_bytes(owner, id));
         while let Some(part) = cursor.value() {
             encoded.extend_from_slice(part);
             cursor.next();

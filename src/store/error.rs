@@ -14,6 +14,12 @@ pub enum StoreError {
     /// Something stored fails its checksum, or cannot be decoded.
     #[error("the store is corrupt ({0}): restore a backup with `kankei restore`")]
     Corrupt(String),
+    /// The write-ahead log is damaged, and all before that is sound.
+    #[error(
+        "the write-ahead log is damaged ({0}). After a power cut that is only its unacknowledged \
+         end: start once with --drop-damaged-log. Otherwise that may lose batches, so restore a backup"
+    )]
+    DamagedLog(String),
     /// There is no room for a write.
     #[error("the disk is full ({0}): free some space, or delete a corpus; reads go on working")]
     DiskFull(String),

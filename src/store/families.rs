@@ -7,7 +7,7 @@ use rocksdb::{
     Options, WriteBufferManager,
 };
 
-use super::Result;
+use super::{Result, StoreError, StoreOptions};
 use crate::count::TableKind;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,8 +74,8 @@ pub(super) fn create(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Opens a database, whose caches and write buffers take about `memory` bytes.
-pub(super) fn open(folder: &Path, memory: usize) -> Result<DB> {
+pub(super) fn open(folder: &Path, wanted: StoreOptions) -> Result<DB> {
+    let memory = wanted.memory / 4;
     let mut tables = BlockBasedOptions::default();
     tables.set_block_cache(&Cache::new_lru_cache(memory / 2));
     tables.set_cache_index_and_filter_blocks(true);
@@ -92,7 +92,17 @@ pub(super) fn open(folder: &Path, memory: usize) -> Result<DB> {
     };
     let mut options = database_options()?;
     // Opening for writing changes files even when it fails, so a damaged store must not get there.
-    DB::open_cf_descriptors_read_only(&options, folder, families(), false)?;
+    let rehearse = |options: &Options| {
+        DB::open_cf_descriptors_read_only(options, folder, families(), false).map(drop)
+    };
+    if let Err(error) = rehearse(&options) {
+        options.set_wal_recovery_mode(DBRecoveryMode::PointInTime);
+        rehearse(&options)?;
+        if !wanted.drops_damaged_log {
+            return Err(StoreError::DamagedLog(error.into_string()));
+        }
+        tracing::warn!(%error, "dropping the write-ahead log from its damage on");
+    }
     options
         .set_write_buffer_manager(&WriteBufferManager::new_write_buffer_manager(memory / 2, false));
     Ok(DB::open_cf_descriptors(&options, folder, families())?)

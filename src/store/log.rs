@@ -17,6 +17,15 @@ impl Record for Staging {
     const KIND: &'static str = "staging";
 }
 
+/// An upload whose blocks were deleted. They may be a retry's copy of text that is withdrawn
+/// later, so the next purge covers them.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Abandoned(pub u64);
+
+impl Record for Abandoned {
+    const KIND: &'static str = "abandoned";
+}
+
 /// Blocks on their way in. Unless it is kept, they are deleted when it is dropped.
 pub struct Upload<'a> {
     store: &'a Store,
@@ -40,6 +49,7 @@ impl Store {
     fn abandon(&self, upload: u64) -> Result<()> {
         let mut changes = self.changes();
         changes.delete_upload(upload)?;
+        changes.put(Owner::SERVICE, &upload.to_be_bytes(), &Abandoned(upload));
         changes.delete::<Staging>(Owner::SERVICE, &upload.to_be_bytes());
         changes.commit()
     }

@@ -62,6 +62,17 @@ fn bytes(key: impl Key) -> Vec<u8> {
     bytes
 }
 
+/// How a store is opened.
+#[derive(Clone, Copy)]
+pub struct StoreOptions {
+    /// The bytes for ingest, counting and caches. The store takes a quarter.
+    pub memory: usize,
+    /// The free space below which nothing is added, unless it is the default.
+    pub reserve: Option<u64>,
+    /// Whether damage in the write-ahead log drops what follows it, in place of failing.
+    pub drops_damaged_log: bool,
+}
+
 /// An open data folder.
 pub struct Store {
     db: DB,
@@ -98,11 +109,12 @@ pub struct Changes<'a> {
 type Cursor<'a> = DBRawIteratorWithThreadMode<'a, DB>;
 
 impl Store {
-    /// Opens or creates a store, whose caches and write buffers take about `memory` bytes.
-    pub fn open(folder: &Path, memory: usize, reserve: Option<u64>) -> Result<Self> {
+    /// Opens or creates a store.
+    pub fn open(folder: &Path, options: StoreOptions) -> Result<Self> {
+        let reserve = options.reserve;
         let cannot_open = |reason: String| StoreError::CannotOpen { path: folder.into(), reason };
         let _lock = migrations::prepare(folder).map_err(|error| cannot_open(error.to_string()))?;
-        let db = families::open(&folder.join(migrations::DATABASE), memory).map_err(|error| {
+        let db = families::open(&folder.join(migrations::DATABASE), options).map_err(|error| {
             cannot_open(
                 match error {
                     StoreError::Failed(cause) if cause.contains("No such file") => corrupt(cause),

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use rocksdb::{BottommostLevelCompaction, CompactOptions};
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Family, Owner, Record, Result, Store, StoreError, bytes};
+use super::log::Abandoned;
+use super::{Changes, Family, Owner, Record, Result, Store, StoreError, View, bytes};
 
 /// The default reserve is this share of the disk, up to this size.
 const RESERVE_SHARE: u64 = 20;
@@ -33,7 +34,8 @@ pub(super) struct Retired {
 struct Purge {
     number: (u32, u64),
     owner: Owner,
-    owner_is_gone: bool,
+    /// How many of the owner's withdrawals came before those that it covers; none if it is gone.
+    after: Option<u64>,
     uploads: Option<RangeInclusive<u64>>,
 }
 
@@ -48,24 +50,33 @@ impl Changes<'_> {
             let (from, to) = (bytes(owner.0), bytes(owner.0 + 1));
             self.batch.delete_range_cf(self.store.family(family), from, to);
         }
-        self.note_purge(owner, true, uploads);
+        self.note_purge(owner, None, uploads);
     }
 
     /// Has [`Store::purge`] clear the disk of what is deleted among some uploads and an owner's data.
-    pub fn purge(&mut self, owner: Owner, uploads: Option<RangeInclusive<u64>>) {
-        self.note_purge(owner, false, uploads);
+    pub fn purge(&mut self, owner: Owner, after: u64, uploads: Option<RangeInclusive<u64>>) {
+        self.note_purge(owner, Some(after), uploads);
     }
 
     fn note_purge(
         &mut self,
         owner: Owner,
-        owner_is_gone: bool,
+        after: Option<u64>,
         uploads: Option<RangeInclusive<u64>>,
     ) {
         let number = (owner.0, self.store.db.latest_sequence_number());
-        let purge = Purge { number, owner, owner_is_gone, uploads };
+        let purge = Purge { number, owner, after, uploads };
         self.put(Owner::SERVICE, &bytes(number), &purge);
         self.purges = true;
+    }
+}
+
+impl View<'_> {
+    /// How many of an owner's withdrawals came before the first that awaits a purge, if any does.
+    pub fn purged(&self, owner: Owner) -> Result<Option<u64>> {
+        let first: Option<Purge> =
+            self.records(Owner::SERVICE, &bytes(owner.0)).next().transpose()?;
+        Ok(first.filter(|purge| purge.owner == owner).and_then(|purge| purge.after))
     }
 }
 
@@ -117,20 +128,28 @@ impl Store {
         }
         self.sync()?;
         self.reclaim()?;
-        for purge in purges.iter().filter(|purge| purge.owner_is_gone) {
+        for purge in purges.iter().filter(|purge| purge.after.is_none()) {
             Family::filed()
                 .try_for_each(|family| self.delete_files(family, &purge.owner.key(())))?;
         }
+        let abandoned: Vec<Abandoned> =
+            self.view().records(Owner::SERVICE, &[]).collect::<Result<_>>()?;
         // This also ends the write-ahead log that holds the text.
         self.flush()?;
         let owners = || purges.iter().map(|purge| u64::from(purge.owner.0));
         let owner_key = |owner: u64| bytes(owner as u32);
-        self.rewrite(Family::Records, owners().chain([0]), owner_key)?;
-        self.rewrite(Family::SmallRuns, owners(), owner_key)?;
+        self.rewrite(Family::Records, owners().chain([0]), owner_key);
+        self.rewrite(Family::SmallRuns, owners(), owner_key);
         let uploads = purges.iter().flat_map(|purge| &purge.uploads);
         let ends = uploads.flat_map(|uploads| [*uploads.start(), *uploads.end()]);
-        self.rewrite(Family::Log, ends, |upload| Owner::SERVICE.key(upload))?;
+        let ends = ends.chain(abandoned.iter().map(|&Abandoned(upload)| upload));
+        self.rewrite(Family::Log, ends, |upload| Owner::SERVICE.key(upload));
+        // A compaction reports no failure, and a full disk is the likely one.
+        self.check_room(0)?;
         let mut changes = self.changes();
+        for Abandoned(upload) in abandoned {
+            changes.delete::<Abandoned>(Owner::SERVICE, &upload.to_be_bytes());
+        }
         for purge in purges {
             changes.delete::<Purge>(Owner::SERVICE, &bytes(purge.number));
         }
@@ -143,16 +162,14 @@ impl Store {
         family: Family,
         numbers: impl Iterator<Item = u64>,
         key: impl Fn(u64) -> Vec<u8>,
-    ) -> Result<()> {
+    ) {
         let Some((low, high)) = itertools::Itertools::minmax(numbers).into_option() else {
-            return Ok(());
+            return;
         };
         let mut options = CompactOptions::default();
         options.set_bottommost_level_compaction(BottommostLevelCompaction::ForceOptimized);
         let (from, to) = (Some(key(low)), Some(key(high + 1)));
         self.db.compact_range_cf_opt(self.family(family), from, to, &options);
-        // A compaction reports no failure, and a full disk is the likely one.
-        self.check_room(0)
     }
 
     fn delete_files(&self, family: Family, prefix: &[u8]) -> Result<()> {

@@ -166,7 +166,7 @@ fn every_write_is_synced_before_it_is_acknowledged() {
         ("PUT", "c/patterns/knows/labels", r#"{"kind": "state"}"#, "labels/p_"),
         ("PATCH", "c", r#"{"vectors": {"dimensions": 77}}"#, ":77"),
         ("DELETE", "c/batches/first", "", r#"withdrawal\":1"#),
-        ("DELETE", "c", "", r#"gone\":true"#),
+        ("DELETE", "c", "", r#"after\":null"#),
     ];
     for (method, path, body, _) in requests {
         server.send(method, path, &[], body.as_bytes()).ok();
@@ -226,4 +226,29 @@ fn a_panic_in_the_background_is_reported_and_the_service_goes_on() {
     assert_has(&server.get("c/similar?pattern=wrote").ok(), json!({"generation": 1}));
     assert_has(&server.compact("c"), json!({"generation": 2}));
     assert_says(&server.process.log(), &["lost count", "lost model"]);
+}
+
+#[test]
+fn a_cancelled_compaction_leaves_the_earlier_model_serving() {
+    let slow_second = Launch::under(&["env", "FAILPOINTS=compaction=1*off->1*sleep(3000)"]);
+    let server = Server::launch(slow_second, TempDir::new().unwrap());
+    server.create("c", json!({}));
+    server.ingest("c", "format=tsv", library());
+    server.compact("c");
+    let job = server.post("c/compactions", "");
+    server.poll(job.header("location"), |job| job["state"] == "running");
+    assert_has(&server.delete(job.header("location")).ok(), json!({"state": "cancelled"}));
+    assert_has(&server.get("c/similar?pattern=wrote").ok(), json!({"generation": 1}));
+    assert_has(&server.compact("c"), json!({"generation": 2}));
+}
+
+#[test]
+fn a_model_that_would_not_fit_the_memory_is_refused_with_its_remedy() {
+    let launch = Launch::under(&["env", "FAILPOINTS=memory=1*return"]);
+    let server = Server::launch(launch, TempDir::new().unwrap());
+    server.create("c", json!({}));
+    server.ingest("c", "format=tsv", library());
+    let problem = server.post("c/compactions?wait=true", "").problem(503, "out_of_resources");
+    assert_says(&text(&problem["detail"]), &["of memory", "min_count.pattern"]);
+    assert_has(&server.compact("c"), json!({"generation": 1}));
 }

@@ -149,3 +149,30 @@ fn one_upload_too_many_is_told_to_retry_and_the_command_line_does() {
     });
     assert_has(&server.get("c").ok(), json!({"batches": 1, "mentions": 1}));
 }
+
+#[test]
+fn a_zstd_window_that_the_memory_does_not_allow_is_refused() {
+    let mut body = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    body.window_log(27)
+        .and_then(|()| writeln!(body, "{HEADER}A,b,C"))
+        .and_then(|()| body.flush())
+        .unwrap();
+    let body = body.finish().unwrap();
+    let post = |server: Server| {
+        server.send("POST", "c/batches?format=csv", &[("Content-Encoding", "zstd")], &body)
+    };
+    assert_says(
+        &text(&post(capped(&[])).problem(400, "unreadable_body")["detail"]),
+        &["too much memory"],
+    );
+    post(Server::start()).expect(201);
+}
+
+#[test]
+fn word_vectors_without_a_word_are_refused() {
+    let server = Server::start();
+    server.create("c", json!({}));
+    for body in ["", "0 300\n"] {
+        server.send("PUT", "c/word-vectors", &[], body.as_bytes()).problem(422, "bad_input");
+    }
+}

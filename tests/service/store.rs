@@ -54,7 +54,7 @@ fn is_on_disk(server: &Server, name: &str) -> bool {
 
 #[test]
 fn withdrawn_and_deleted_text_leaves_the_disk() {
-    let server = Server::start();
+    let mut server = Server::start();
     let [small, large, kept, other] =
         [(1, 5), (2, 20_000), (3, 5), (4, 20_000)].map(|(seed, rows)| noise(seed, rows));
     server.create("c", json!({"vectors": {"dimensions": 4}}));
@@ -62,6 +62,9 @@ fn withdrawn_and_deleted_text_leaves_the_disk() {
         server.ingest("c", &format!("format=csv&id={id}"), body);
     }
     server.ingest("d", "format=csv", &other.0);
+    server.ingest("c", "format=csv&id=large", &large.0);
+    // A restart moves all that from the write-ahead log into files.
+    server.kill_and_restart();
     server.compact("c");
     let on_disk =
         || [&small, &large, &kept, &other].map(|(_, names)| is_on_disk(&server, &names[0]));
@@ -141,7 +144,7 @@ fn a_restore_takes_only_a_sound_backup_and_only_an_empty_folder() {
     assert_says(&refusal(library().as_bytes(), folder.path()), &["not a whole backup"]);
     let mut damaged = archive.clone();
     memchr::memmem::find_iter(&archive, b"Author 7").for_each(|at| damaged[at] = b'B');
-    assert_says(&refusal(&damaged, folder.path()), &["backup cannot be used", "corrupt"]);
+    assert_says(&refusal(&damaged, folder.path()), &["backup cannot be used"]);
     fs::write(folder.path().join("notes.txt"), "mine").unwrap();
     assert_says(&refusal(&archive, folder.path()), &["not empty"]);
 }
@@ -271,6 +274,24 @@ fn a_damaged_store_is_refused_and_left_alone() {
         });
         assert_says(&message, &["restore", "backup"]);
     }
+}
+
+#[test]
+fn a_torn_end_of_the_write_ahead_log_is_dropped_only_on_request() {
+    let mut server = Server::start();
+    server.ingest("c", "format=tsv", library());
+    server.kill();
+    let (path, mut log) = files(server.data())
+        .into_iter()
+        .find(|(path, _)| path.extension().is_some_and(|end| end == "log"))
+        .unwrap();
+    // A record of four bytes, with a wrong checksum.
+    log.extend([1, 2, 3, 4, 4, 0, 1, 9, 9, 9, 9]);
+    fs::write(path, log).unwrap();
+    assert_says(&refusal_to_serve(server.data()), &["power cut", "--drop-damaged-log"]);
+    server.launch = Launch::default().arguments(&["--drop-damaged-log"]);
+    server.kill_and_restart();
+    assert_has(&server.get("c").ok(), json!({"sentences": 151, "mentions": 601}));
 }
 
 #[test]
