@@ -57,6 +57,8 @@ bitflags! {
         /// Missing from the Japanese dictionary.
         const UNKNOWN = 1 << 17;
         const KATAKANA = 1 << 18;
+        /// No pronoun, and yet it has a gender.
+        const GENDERED = 1 << 19;
     }
 }
 
@@ -165,13 +167,17 @@ fn language_of(terms: &[Term<'_>]) -> Language {
     }
     let is_closed =
         |term: &&Term<'_>| matches!(term.pos, Pos::Adposition | Pos::Determiner | Pos::Auxiliary);
-    let vote = |term: &Term<'_>| if term.class.is_empty() { -1 } else { 1 };
+    // English has "de" and "la" only inside names, and gender only in its pronouns.
+    let vote =
+        |term: &Term<'_>| if (term.class - Class::NAME_PARTICLE).is_empty() { -1 } else { 1 };
+    let gendered = terms.iter().filter(|term| term.has(Form::GENDERED)).count() as i32;
     // Only spaCy's English models write these labels, whatever foreign names a sentence holds.
     let spacy =
         terms.iter().any(|term| matches!(term.label, Label::Preposition | Label::Attribute));
     let foreign_script =
         terms.iter().all(|term| !term.text.starts_with(|c: char| c.is_ascii_alphabetic()));
-    let english = terms.iter().filter(is_closed).map(vote).sum::<i32>() >= 0 && !foreign_script;
+    let english =
+        terms.iter().filter(is_closed).map(vote).sum::<i32>() >= gendered && !foreign_script;
     if spacy || english { Language::English } else { Language::Other }
 }
 
@@ -263,6 +269,7 @@ fn read_tags([upos, xpos, features]: [&str; 3]) -> Grammar {
             "Definite=Ind" => Form::INDEFINITE,
             "PronType=Rel" | "PronType=Int,Rel" => Form::RELATIVE,
             "Degree=Sup" => Form::SUPERLATIVE,
+            _ if feature.starts_with("Gender=") && pos != Pos::Pronoun => Form::GENDERED,
             _ => Form::empty(),
         };
     }

@@ -12,7 +12,7 @@ use super::language::countries;
 use super::phrase::{Marks, Phrase};
 
 /// Raised whenever a release finds other mentions in the same text, so that stores recount.
-pub const EXTRACTOR_VERSION: u32 = 1;
+pub const EXTRACTOR_VERSION: u32 = 2;
 
 /// Equal rules find equal mentions in a document.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

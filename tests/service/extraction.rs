@@ -448,3 +448,28 @@ mod in_japanese {
         assert_eq!(rows(items(&later["mentions"]), &["y"]), ["量子回路"]);
     }
 }
+
+#[test]
+fn other_languages_are_not_inflected_as_english() {
+    // "de" and "le" also stand in English names, and German has "in".
+    let sentences = [
+        ["Paul PROPN _", "vient/venir VERB _", "de ADP _", "Lyon PROPN _"],
+        ["Anna PROPN Gender=Fem", "wohnt/wohnen VERB _", "in ADP _", "Berlin PROPN Gender=Neut"],
+    ];
+    let conllu = sentences.map(|words| {
+        let arcs = ["2\tnsubj", "0\troot", "4\tcase", "2\tobl"];
+        let lines = (1..).zip(words).zip(arcs).map(|((id, word), arc)| {
+            let [spelling, tag, features] = word.split(' ').collect::<Vec<_>>()[..] else {
+                panic!("{word}")
+            };
+            let (form, lemma) = spelling.split_once('/').unwrap_or((spelling, spelling));
+            format!("{id}\t{form}\t{lemma}\t{tag}\t_\t{features}\t{arc}\t_\t_\n")
+        });
+        lines.collect::<String>()
+    });
+    let mentions = Server::start().mentions("format=conllu", conllu.join("\n"));
+    assert_eq!(
+        crate::harness::rows(&mentions, &["pattern_text"]),
+        ["X venir de Y", "X wohnen in Y"]
+    );
+}
