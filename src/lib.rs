@@ -21,6 +21,7 @@ pub mod extract;
 pub mod facts;
 pub mod formats;
 pub mod http;
+mod phrase;
 pub mod sentence;
 pub mod similarity;
 pub mod store;

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::output::{count, counted, inert, table, table_or, word};
+use super::output::{inert, table, table_or};
 use crate::corpus::{
     Classification, Direction, EntityAnswer, Fact, Facts, Kind, LabelSource, Labels, PatternDetail,
     PatternList, Relation, RelationAnswer, RelationList, Score, Similar,
 };
+use crate::phrase::{count, counted, word};
 
 /// How many of a group's other patterns a list of groups names.
 const OTHER_PATTERNS: usize = 6;

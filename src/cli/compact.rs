@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::client::{Client, POLL, Route, has_code};
-use super::output::{spinner, table_or, word};
+use super::output::{spinner, table_or};
 use crate::corpus::{Compaction, JobState, Status};
+use crate::phrase::word;
 
 #[derive(clap::Args)]
 pub struct Compact {

@@ -9,11 +9,12 @@ use ureq::http::Method;
 
 use super::advice::with_flags;
 use super::client::{Client, POLL, Route, has_code};
-use super::output::{count, counted, inert, spinner, table_or, word};
+use super::output::{inert, spinner, table_or};
 use super::upload::{Reading, Upload};
 use crate::corpus::{Batch, BatchState, Receipt, Status, WordVectorInfo};
 use crate::formats::Fault;
 use crate::http::Problem;
+use crate::phrase::{count, counted, word};
 
 /// How much of a file's name goes into its batch's, which has to hold the reading options too.
 const NAME_BYTES: usize = 128;

@@ -6,9 +6,10 @@ use ureq::http::Method;
 
 use super::client::{Client, Route, has_code};
 use super::ingest::unit;
-use super::output::{counted, inert, table_or, word};
+use super::output::{inert, table_or};
 use crate::corpus::{Batch, Status};
 use crate::http::BatchList;
+use crate::phrase::{counted, word};
 
 #[derive(clap::Subcommand)]
 pub enum Manage {

@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::client::{Client, Route};
 use super::compact::progress;
-use super::output::{count, counted, inert, table_or};
+use super::output::{inert, table_or};
 use crate::corpus::Status;
 use crate::http::CorpusList;
+use crate::phrase::{count, counted};
 
 #[derive(clap::Subcommand)]
 pub enum Watch {

@@ -9,10 +9,11 @@ use ureq::http::Method;
 
 use super::ask::About;
 use super::client::{Client, Route};
-use super::output::{counted, table_or};
+use super::output::table_or;
 use crate::corpus::Classification;
 use crate::formats::read_sheet;
 use crate::http::AliasList;
+use crate::phrase::counted;
 
 /// Each label with its field.
 const LABELS: [(&str, &str); 6] = [

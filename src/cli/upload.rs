@@ -94,7 +94,7 @@ impl Reading {
             if known.is_empty() {
                 self.format_of(first)?;
             }
-            let files = super::output::counted(unknown.len() as u64, "file");
+            let files = crate::phrase::counted(unknown.len() as u64, "file");
             eprintln!("passing over {files} of no known format, such as {first:?}");
         }
         ensure!(!known.is_empty(), "the folder {folder:?} has no files");

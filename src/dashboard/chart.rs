@@ -180,7 +180,7 @@ impl Calendar {
             let segment = |(at, count): (usize, u64)| Segment {
                 series: at,
                 value: count as f64,
-                title: format!("{when} · {}: {}", series[at].0, super::text::count(count)),
+                title: format!("{when} · {}: {}", series[at].0, crate::phrase::count(count)),
             };
             counts.into_iter().enumerate().map(segment).collect()
         };

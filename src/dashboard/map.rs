@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use unicode_width::UnicodeWidthStr;
 
 use super::chart::along;
-use super::text::{clipped, counted, language};
+use super::text::{clipped, language};
 use super::view::Link;
+use crate::phrase::counted;
 
 const ROUNDS: usize = 300;
 /// The distance between two patterns that mean the same, where unrelated ones are at 1.

@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::text::{bytes, counted, prose};
+use super::text::{bytes, prose};
 use super::view::Link;
 use super::widgets::action;
 use crate::corpus::{Disk, JobState, Status};
+use crate::phrase::counted;
 
 /// Counting is behind with this many batches waiting.
 const BACKLOG: u64 = 100;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{HumanCount, HumanDuration};
+use indicatif::HumanDuration;
 use itertools::Itertools;
 use maud::{Markup, html};
 
@@ -13,20 +13,6 @@ use crate::count::Side;
 /// The most characters that are shown of a name, and of a sentence.
 const NAME_LENGTH: usize = 160;
 const SENTENCE_LENGTH: usize = 1000;
-
-pub fn count(number: u64) -> String {
-    HumanCount(number).to_string()
-}
-
-/// "1 mention", "2 mentions".
-pub fn counted(number: u64, noun: &str) -> String {
-    let ending = match number {
-        1 => "",
-        _ if noun.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", count(number))
-}
 
 /// A number in a few characters, such as 1.2k.
 pub fn brief(number: f64) -> String {
@@ -63,11 +49,6 @@ pub fn ago(time: jiff::Timestamp) -> Markup {
     html! {
         time datetime=(time) title=(format!("{time:.0}")) { (HumanDuration(age(time))) " ago" }
     }
-}
-
-/// The name under which an enum's variant appears in the API.
-pub fn word(variant: impl serde::Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
 /// Prose in which backticks enclose code.

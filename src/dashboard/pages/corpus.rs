@@ -10,9 +10,10 @@ use crate::corpus::{
     BatchState, Catalogue, Compaction, Corpus, JobState, Reach, Result, SketchFill, Status,
 };
 use crate::dashboard::layout::Page;
-use crate::dashboard::text::{ago, count, counted, name, percent, seconds, share, word};
+use crate::dashboard::text::{ago, name, percent, seconds, share};
 use crate::dashboard::widgets::{action, badge, bar_list, card, meter, nothing, table, tile};
 use crate::dashboard::{Visit, problems};
+use crate::phrase::{count, counted, word};
 
 const SKETCHES: usize = 8;
 const BATCHES_PER_PAGE: usize = 8;

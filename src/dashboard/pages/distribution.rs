@@ -12,9 +12,10 @@ use crate::count::{Additive, Side};
 use crate::dashboard::Visit;
 use crate::dashboard::chart::{Calendar, month_name};
 use crate::dashboard::map::{legend, swatch};
-use crate::dashboard::text::{clipped, count, name, share, slot};
+use crate::dashboard::text::{clipped, name, share, slot};
 use crate::dashboard::view::Link;
 use crate::dashboard::widgets::{self, chips, meter, nothing};
+use crate::phrase::count;
 use crate::sentence::Date;
 
 /// How many values get a colour of their own. The rest share the next one, which is grey.

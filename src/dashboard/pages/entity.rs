@@ -10,10 +10,11 @@ use crate::count::Side;
 use crate::dashboard::Visit;
 use crate::dashboard::chart::{Calendar, along, labels};
 use crate::dashboard::layout::Page;
-use crate::dashboard::text::{count, counted, name, quotation, slot, word, wording};
+use crate::dashboard::text::{name, quotation, slot, wording};
 use crate::dashboard::widgets::{badge, card, chips, nothing};
 use crate::extract::EntityType;
 use crate::facts::Status;
+use crate::phrase::{count, counted, word};
 use crate::sentence::Date;
 
 const FACTS_PER_PAGE: usize = 25;

@@ -7,10 +7,11 @@ use maud::{Markup, html};
 use super::{corpus, trends, upload};
 use crate::corpus::{Disk, Result, Status};
 use crate::dashboard::layout::Page;
-use crate::dashboard::text::{ago, bytes, count, counted, percent, prose, seconds, share};
+use crate::dashboard::text::{ago, bytes, percent, prose, seconds, share};
 use crate::dashboard::view::Link;
 use crate::dashboard::widgets::{badge, bar_list, card, meter, nothing, table, tile};
 use crate::dashboard::{Visit, Vitals, problems};
+use crate::phrase::{count, counted};
 
 const CORPORA_PER_PAGE: usize = 15;
 

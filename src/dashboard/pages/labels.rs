@@ -8,8 +8,9 @@ use maud::{Markup, html};
 use crate::corpus::{Classification, Corpus, LabelSource, Labels, Result};
 use crate::count::Side;
 use crate::dashboard::Visit;
-use crate::dashboard::text::{count, counted, name, percent, slot, word, wording};
+use crate::dashboard::text::{name, percent, slot, wording};
 use crate::dashboard::widgets::{badge, from_model};
+use crate::phrase::{count, counted, word};
 
 /// One question about a pattern, and its answer.
 struct Verdict<'a> {

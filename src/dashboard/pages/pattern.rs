@@ -9,8 +9,9 @@ use crate::corpus::{Corpus, Direction, Portrait, Result, SimilarPattern};
 use crate::dashboard::Visit;
 use crate::dashboard::chart::Calendar;
 use crate::dashboard::layout::Page;
-use crate::dashboard::text::{count, counted, name, percent, quotation, share, wording};
+use crate::dashboard::text::{name, percent, quotation, share, wording};
 use crate::dashboard::widgets::{badge, bar_list, card, from_model, meter, nothing, table};
+use crate::phrase::{count, counted};
 
 const NEIGHBOURS: usize = 10;
 const PAIRS_PER_PAGE: usize = 10;

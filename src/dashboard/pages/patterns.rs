@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use crate::corpus::{Reach, Result};
 use crate::dashboard::Visit;
 use crate::dashboard::layout::Page;
-use crate::dashboard::text::{count, counted, name, share};
+use crate::dashboard::text::{name, share};
 use crate::dashboard::widgets::{meter, nothing, table};
+use crate::phrase::{count, counted};
 
 const PER_PAGE: usize = 25;
 

@@ -12,8 +12,9 @@ use crate::corpus::{
 use crate::dashboard::Visit;
 use crate::dashboard::layout::Page;
 use crate::dashboard::map::{self, Spot, legend};
-use crate::dashboard::text::{count, counted, name, share, word, wording};
+use crate::dashboard::text::{name, share, wording};
 use crate::dashboard::widgets::{badge, card, from_model, meter, nothing, table};
+use crate::phrase::{count, counted, word};
 
 const PER_PAGE: usize = 40;
 /// How many of a group's other wordings its row shows.

@@ -7,9 +7,10 @@ use maud::{Markup, html};
 
 use crate::dashboard::Visit;
 use crate::dashboard::chart::{Chart, Segment};
-use crate::dashboard::text::{brief, count, counted, seconds};
+use crate::dashboard::text::{brief, seconds};
 use crate::dashboard::vitals::Period;
 use crate::dashboard::widgets::{card, chips};
+use crate::phrase::{count, counted};
 
 const BARS: usize = 60;
 const MEBIBYTE: f64 = (1 << 20) as f64;
